@@ -1,0 +1,1 @@
+"""Turn photos that only have tags into boxes for training a detector."""

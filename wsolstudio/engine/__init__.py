@@ -1,0 +1,1 @@
+"""The chain from tags to boxes: backbone, proposals, phase one, phase two, boxes."""

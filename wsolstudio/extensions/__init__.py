@@ -1,0 +1,1 @@
+"""The plugin interfaces, and their discovery through entry points."""

@@ -1,0 +1,1 @@
+"""Tags in; VOC, COCO and YOLO in and out."""

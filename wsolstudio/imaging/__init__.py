@@ -1,0 +1,1 @@
+"""Files to upright RGB pixels: pictures, thumbnails and video frames."""

@@ -1,0 +1,1 @@
+"""The SQLite project, its migrations and its undo log. The only SQL."""

@@ -1,0 +1,1 @@
+"""The jobs, as plain functions with progress and cancel."""
