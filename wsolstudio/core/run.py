@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -72,6 +72,14 @@ class Finding:
     """How likely each suspect tag is to be wrong, if the photo has it, or missing, if it has not."""
     signature: bytes = b""
     """64 int8 values that describe the whole photo; near-duplicates have a cosine close to 1."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    findings: Iterator[Finding]
+    """Made as they are read, so that a large collection is never in memory whole. Unreadable photos have none."""
+    non_objects: Mapping[str, str] = field(default_factory=dict)
+    """Tags that seem to name no object, such as "holiday", each with the reason. They are proposed as ignored."""
 
 
 @dataclass(frozen=True)
