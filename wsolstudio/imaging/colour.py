@@ -1,0 +1,57 @@
+"""Brings every mode and colour profile to 8-bit sRGB."""
+
+import io
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image, ImageCms
+
+_SENSOR_DEPTHS = (8, 10, 12, 14, 16)
+
+
+def to_srgb(image: Image.Image) -> Image.Image:
+    profile = colour_profile(image)
+    if image.mode.startswith(("I", "F")):
+        image = _to_eight_bits(image)
+    elif image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+    elif image.mode not in ("RGB", "L", "CMYK"):
+        image = image.convert("RGB")
+    if profile and (transform := _transform(profile, image.mode)):
+        return transform.apply(image)
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def colour_profile(image: Image.Image) -> bytes:
+    """Empty if the colours are sRGB already, or the profile is of no use."""
+    profile = image.info.get("icc_profile")
+    return profile if isinstance(profile, bytes) and _needs_converting(profile) else b""
+
+
+@lru_cache(maxsize=16)
+def _needs_converting(profile: bytes) -> bool:
+    try:
+        description = ImageCms.getProfileDescription(io.BytesIO(profile)).lower()
+    except ImageCms.PyCMSError:
+        return False
+    return "srgb" not in description or "linear" in description
+
+
+@lru_cache(maxsize=16)
+def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    try:
+        # Without its one-pixel cache, a transform can be shared between threads.
+        return ImageCms.buildTransform(
+            io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
+        )
+    except ImageCms.PyCMSError:  # A profile for another mode, as is left behind by a conversion to grey.
+        return None
+
+
+def _to_eight_bits(image: Image.Image) -> Image.Image:
+    """Sensors put 10, 12 or 14 bits into 16, so white is the top of the least depth that holds every value."""
+    values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
+    black, brightest = min(float(values.min()), 0.0), float(values.max())
+    depths = (1, *_SENSOR_DEPTHS) if image.mode == "F" else _SENSOR_DEPTHS
+    white = next((2**bits - 1 for bits in depths if brightest < 2**bits), brightest)
+    return Image.fromarray(((values - black) * (255 / (white - black))).clip(0, 255).round().astype(np.uint8))

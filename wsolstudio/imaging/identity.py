@@ -1,0 +1,62 @@
+"""Knows a photo by its content.
+
+The key stays when a file is moved or its metadata is rewritten. It changes with the pixels, the orientation and the
+colour profile: with all that `read_pixels` depends on.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image
+
+from wsolstudio.core.picture import Picture
+from wsolstudio.imaging import jpeg
+from wsolstudio.imaging.colour import colour_profile
+from wsolstudio.imaging.files import Unreadable, is_raw, reading
+from wsolstudio.imaging.raw import describe_raw
+from wsolstudio.imaging.stills import is_jpeg, open_still, orientation
+
+MOST_MISSING = 0.1
+"""The share of a JPEG's picture that may be cut off before it counts as damaged."""
+
+
+def content_key(digest: bytes) -> str:
+    return digest[:16].hex()
+
+
+def identify(path: Path) -> Picture:
+    """For a still photo. Raises StudioError if it is damaged."""
+    with reading(path):
+        if is_raw(path):
+            digest, width, height = describe_raw(path)
+            return Picture(content_key(digest), path, width, height)
+        with open_still(path) as image:
+            return identify_opened(path, image)
+
+
+def identify_opened(path: Path, image: Image.Image) -> Picture:
+    digest = hashlib.sha256()
+    for part in _jpeg_content(path) if is_jpeg(image) else _decoded_content(image):
+        digest.update(part)
+    turn = orientation(image)
+    width, height = image.size[::-1] if turn > 4 else image.size
+    digest.update(f"{width} {height} {turn}".encode() + colour_profile(image))
+    return Picture(content_key(digest.digest()), path, width, height)
+
+
+def _jpeg_content(path: Path) -> list[memoryview]:
+    data = path.read_bytes()
+    parts = list(jpeg.coded_parts(data))
+    if parts[-1] == jpeg.END:
+        return parts[:-1]
+    if (missing := jpeg.missing_share(data)) > MOST_MISSING:
+        raise Unreadable(path, f"it is cut short, and {missing:.0%} of the picture is missing")
+    return parts
+
+
+def _decoded_content(image: Image.Image) -> Iterator[bytes]:
+    image.load()
+    yield repr((image.mode, image.getpalette(), image.info.get("transparency"))).encode()
+    for top in range(0, image.height, 256):  # In strips, so that a very large picture is not in memory twice.
+        yield image.crop((0, top, image.width, min(top + 256, image.height))).tobytes()

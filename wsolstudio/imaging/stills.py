@@ -1,0 +1,74 @@
+"""Opens still pictures with Pillow, whatever their name claims that they are."""
+
+import io
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
+
+from wsolstudio.imaging import jpeg
+from wsolstudio.imaging.files import Unreadable, check_size
+
+# Pillow knows more formats, but some of those run other programs.
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "PPM", "JPEG2000")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+@cache
+def _set_up_pillow() -> None:
+    import pi_heif
+
+    pi_heif.register_heif_opener()
+    Image.MAX_IMAGE_PIXELS = None  # `check_size` holds a higher limit.
+    PngImagePlugin.MAX_TEXT_CHUNK = 32 * 2**20  # Photoshop's XMP outgrows the default.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # Remarks on odd metadata.
+
+
+def is_jpeg(image: Image.Image) -> bool:
+    return image.format in ("JPEG", "MPO")
+
+
+def open_still(path: Path, for_decoding: bool = False) -> Image.Image:
+    """Reads only the header. Close it when done."""
+    _set_up_pillow()
+    source: Path | IO[bytes] = path
+    if for_decoding:
+        with path.open("rb") as file:
+            if file.read(2) == b"\xff\xd8":
+                file.seek(0)
+                source = io.BytesIO(jpeg.mended(file.read()))
+    try:
+        image = Image.open(source, formats=_FORMATS)
+    except UnidentifiedImageError as error:
+        raise Unreadable(path, "it is damaged, or not a picture") from error
+    try:
+        check_size(path, *image.size)
+    except Unreadable:
+        image.close()
+        raise
+    return image
+
+
+def orientation(image: Image.Image) -> int:
+    """The EXIF orientation that is still to be applied: decoders of TIFF and HEIC apply their own."""
+    if image.format in ("TIFF", "HEIF"):
+        return 1
+    try:
+        value = image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError):  # Damaged EXIF does not spoil the pixels.
+        return 1
+    return int(value) if value in _TURNS else 1
+
+
+def upright(image: Image.Image, turn: int) -> Image.Image:
+    return image.transpose(_TURNS[turn]) if turn in _TURNS else image

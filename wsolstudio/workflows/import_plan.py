@@ -1,0 +1,83 @@
+"""What a user may choose about an import, and what it would then bring in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wsolstudio.core.collection import FoundPhoto, Skipped
+from wsolstudio.core.tag import Role
+
+if TYPE_CHECKING:
+    from wsolstudio.workflows.survey import Survey
+
+
+class TagSource(StrEnum):
+    TABLE = "table"
+    ANNOTATIONS = "annotations"
+    KEYWORDS = "keywords"
+    FOLDERS = "folders"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    tag_source: TagSource | None = None
+    """None takes the best that there is."""
+    tags: Path | None = None
+    """A table, or VOC, COCO or YOLO annotations that are read as tags only."""
+    boxes: Path | None = None
+    """VOC, COCO or YOLO annotations that are read as a person's boxes."""
+    folder_level: int = 1
+    """Which folder below the source names the tag, from 1, not counting train, val and test."""
+    split_on_spaces: bool = False
+    """A table's lists of tags are separated by spaces too."""
+    frame_step: int | None = None
+    """Take every Nth frame of a clip, from frame 0. None takes about one a second."""
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    """The user's choices, which override the proposed roles."""
+
+
+@dataclass(frozen=True)
+class PlannedTag:
+    name: str
+    photo_count: int
+    role: Role = Role.OBJECT
+    reason: str = ""
+    """Why the role is proposed. Empty for a plain object, and for a role that the user chose."""
+    chosen: bool = False
+    """The user chose the role."""
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    source: Path
+    options: ImportOptions
+    tag_source: TagSource
+    """The one that was used."""
+    description: str
+    """A sentence that says where the tags came from."""
+    available: Mapping[TagSource, str]
+    """Every source that could be chosen, each with a few words on what it offers."""
+    folder_levels: tuple[tuple[str, ...], ...]
+    """Some folder names of each level, from level 1, to choose a level by."""
+    photos: tuple[FoundPhoto, ...]
+    tags: tuple[PlannedTag, ...]
+    """By name."""
+    skipped: tuple[Skipped, ...]
+    """Files that are left out, and why."""
+    notes: tuple[str, ...]
+    """Whatever else the user should know, in sentences: rows that name no photo, copies, a Lightroom catalogue."""
+    survey: Survey = field(repr=False, compare=False)
+    """What was read from the files, kept so that `replan` need not read them again."""
+
+    @property
+    def untagged_count(self) -> int:
+        return sum(not photo.tags for photo in self.photos)
+
+    @property
+    def box_count(self) -> int:
+        return sum(len(photo.boxes or ()) for photo in self.photos)
