@@ -1,0 +1,42 @@
+"""Words and numbers as the window shows them. Qt guesses at markup, so users' text goes through here."""
+
+import html
+
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtWidgets import QLabel
+
+
+def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
+    """A label that never reads its text as markup. Kinds: title, heading, muted, figure, warning."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setProperty("kind", kind)
+    widget.setWordWrap(wrap)
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Shown letter for letter."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+
+
+def menu_text(text: str) -> str:
+    """For menus and buttons, where an ampersand would mark a key."""
+    return text.replace("&", "&&")
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("x") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{max(1, round(seconds))} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def size(bytes_: int) -> str:
+    return QLocale.c().formattedDataSize(bytes_, 1, QLocale.DataSizeFormat.DataSizeSIFormat)

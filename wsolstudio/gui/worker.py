@@ -1,0 +1,50 @@
+"""Runs a job off the window's thread."""
+
+import logging
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from wsolstudio.core.errors import Cancelled, StudioError
+from wsolstudio.core.progress import Monitor
+
+STACK_BYTES = 8 * 2**20  # macOS gives a thread 512 KB, which the model libraries overflow.
+
+Job = Callable[[Monitor], object]
+
+
+def explain(error: BaseException) -> str:
+    """What to tell the user. An error that is not theirs to fix is also logged, with its traceback."""
+    if isinstance(error, StudioError | OSError):
+        return str(error)
+    logging.getLogger("wsolstudio").error("Unexpected error", exc_info=error)
+    return f"Something went wrong ({type(error).__name__}: {error}). Your work is saved."
+
+
+class Worker(QThread):
+    """Ends with exactly one of `succeeded`, `failed` and `cancelled`, and then `finished`."""
+
+    progressed = Signal(object)
+    noted = Signal(str)
+    succeeded = Signal(object)
+    failed = Signal(str)
+    cancelled = Signal()
+
+    def __init__(self, job: Job, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.setStackSize(STACK_BYTES)
+        self._job = job
+        self._monitor = Monitor(self.progressed.emit, self.noted.emit)
+
+    def cancel(self) -> None:
+        self._monitor.cancel()
+
+    def run(self) -> None:
+        try:
+            result = self._job(self._monitor)
+        except Cancelled:
+            self.cancelled.emit()
+        except Exception as error:
+            self.failed.emit(explain(error))
+        else:
+            self.succeeded.emit(result)
