@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from wsolstudio.core.errors import Cancelled, StudioError
 from wsolstudio.core.progress import Monitor
@@ -36,11 +36,16 @@ class Worker(QThread):
         self._job = job
         self._monitor = Monitor(self.progressed.emit, self.noted.emit)
 
+    def start_soon(self) -> None:
+        """Start once the caller has had its turn to connect to the signals."""
+        QTimer.singleShot(0, self, self.start)
+
     def cancel(self) -> None:
         self._monitor.cancel()
 
     def run(self) -> None:
         try:
+            self._monitor.check()
             result = self._job(self._monitor)
         except Cancelled:
             self.cancelled.emit()

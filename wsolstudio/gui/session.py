@@ -1,0 +1,183 @@
+"""What the panels share: the open project, the current photo and the order of the photos."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from wsolstudio.core.errors import StudioError
+from wsolstudio.core.photo import Order, Photo, PhotoState
+from wsolstudio.core.records import Change
+from wsolstudio.core.tag import Role
+from wsolstudio.gui.actions import Actions
+from wsolstudio.gui.theme import theme
+from wsolstudio.gui.worker import Job, Worker
+
+if TYPE_CHECKING:
+    from wsolstudio.project import Project
+
+
+@dataclass(frozen=True)
+class Filter:
+    tag: str | None = None
+    state: PhotoState | None = None
+    text: str = ""
+    only: frozenset[int] | None = None
+    only_label: str = ""
+    """Says where the photos of `only` were chosen."""
+    order: Order = Order.DOUBT
+
+
+class Session(QObject):
+    """A window has one for each project that it opens, and builds its panels anew on it."""
+
+    photo_changed = Signal()
+    order_changed = Signal()
+    photos_edited = Signal(object)
+    """By an edit, an undo, an import or a run. Carries their ids, or None if it may be any photo."""
+    tags_changed = Signal()
+    """A tag was made, renamed or deleted, or has another role."""
+    run_finished = Signal()
+    message = Signal(str, bool)
+    """The text, and whether it is a problem."""
+    page_wanted = Signal(str)
+    closing = Signal()
+    """The project is about to close: stop your own threads."""
+    _committed = Signal(object)
+
+    def __init__(self, project: Project, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.project = project
+        self.actions = Actions()
+        self.filter = Filter()
+        self.order: list[int] = []
+        """It holds still while photos are edited, so that a photo does not vanish as it is accepted."""
+        self.photo_id: int | None = None
+        self.closed = False
+        self._queue: deque[int] = deque()
+        self._workers: set[Worker] = set()
+        self._roles: dict[str, Role] = {}
+        self._committed.connect(self._follow)
+        project.history.subscribe(self._committed.emit)
+        self.refresh()
+
+    @property
+    def photo(self) -> Photo | None:
+        return None if self.photo_id is None else self.project.photos.get(self.photo_id)
+
+    @property
+    def tag_filter(self) -> str | None:
+        return self.filter.tag
+
+    @property
+    def position(self) -> int | None:
+        """Of the current photo in `order`."""
+        return self.order.index(self.photo_id) if self.photo_id in self.order else None
+
+    def show_photo(self, photo_id: int | None) -> None:
+        if photo_id != self.photo_id:
+            self.photo_id = photo_id
+            self.photo_changed.emit()
+
+    def open_photo(self, photo_id: int) -> None:
+        """Show it in the editor."""
+        self.show_photo(photo_id)
+        self.page_wanted.emit("Review")
+
+    def step(self, by: int) -> None:
+        position = self.position
+        wanted = 0 if position is None else position + by
+        if 0 <= wanted < len(self.order):
+            self.show_photo(self.order[wanted])
+
+    def next_doubtful(self) -> None:
+        """Go down the review queue. Photos that were passed over come round again at its end."""
+        for _ in range(2):
+            while self._queue:
+                photo_id = self._queue.popleft()
+                if photo_id != self.photo_id and PhotoState.TO_REVIEW in self.project.photos.get(photo_id).states:
+                    self.show_photo(photo_id)
+                    return
+            shown = set(self.order)
+            waiting = self.project.photos.ids(state=PhotoState.TO_REVIEW, order=Order.DOUBT)
+            self._queue.extend(photo_id for photo_id in waiting if photo_id in shown)
+        self.say("No other photo is waiting for review.")
+
+    def set_filter(self, **changes: Any) -> None:
+        """Change some fields of `filter`."""
+        self.filter = replace(self.filter, **changes)
+        self.reorder()
+        if self.position is None:
+            self.show_photo(self.order[0] if self.order else None)
+
+    def restrict(self, photo_ids: Collection[int] | None, label: str = "Selection") -> None:
+        self.set_filter(only=None if photo_ids is None else frozenset(photo_ids), only_label=label)
+
+    def clear_filter(self) -> None:
+        self.set_filter(tag=None, state=None, text="", only=None)
+
+    def reorder(self) -> None:
+        wanted = self.filter
+        order = self.project.photos.ids(tag=wanted.tag, state=wanted.state, text=wanted.text, order=wanted.order)
+        self.order = order if wanted.only is None else [photo_id for photo_id in order if photo_id in wanted.only]
+        self._queue.clear()
+        self.order_changed.emit()
+        if self.photo_id is None and self.order:
+            self.show_photo(self.order[0])
+
+    def refresh(self) -> None:
+        """Read everything again."""
+        self._follow(Change("", None))
+
+    def say(self, text: str) -> None:
+        self.message.emit(text, False)
+
+    def warn(self, text: str) -> None:
+        self.message.emit(text, True)
+
+    def edit(self, change: Callable[[Project], object]) -> bool:
+        """Make an edit, or say why it cannot be made. The signals follow from the project."""
+        try:
+            change(self.project)
+        except StudioError as error:
+            self.warn(str(error))
+            return False
+        return True
+
+    def start(self, job: Job, on_done: Callable[[Any], object] = lambda result: None) -> Worker:
+        """Run a job on a thread. Its error becomes a message, and closing the project cancels it."""
+        worker = Worker(job, self)
+        worker.succeeded.connect(lambda result: self.closed or on_done(result))
+        worker.failed.connect(self.warn)
+        worker.finished.connect(lambda: self._workers.discard(worker))
+        worker.finished.connect(worker.deleteLater)
+        self._workers.add(worker)
+        worker.start_soon()
+        return worker
+
+    def close(self) -> None:
+        self.closed = True
+        for worker in self._workers:
+            worker.cancel()
+        self.closing.emit()
+        for worker in self._workers:
+            worker.wait()
+        self.project.close()
+
+    def _follow(self, change: Change) -> None:
+        if self.closed:
+            return
+        roles = {name: role for role in Role for name in self.project.tags.names(role)}
+        if roles != self._roles:
+            self._roles = roles
+            theme.deal_tag_colours(self.project.tags.names())
+            if self.filter.tag not in roles:
+                self.filter = replace(self.filter, tag=None)
+            self.tags_changed.emit()
+        if change.photo_ids is None:
+            self.reorder()
+        self.photos_edited.emit(change.photo_ids)
