@@ -14,6 +14,7 @@ from wsolstudio.core.photo import Order, Photo, PhotoState
 from wsolstudio.core.records import Change
 from wsolstudio.core.tag import Role
 from wsolstudio.gui.actions import Actions
+from wsolstudio.gui.model_process import ModelProcess
 from wsolstudio.gui.theme import theme
 from wsolstudio.gui.worker import Job, Worker
 
@@ -60,6 +61,7 @@ class Session(QObject):
         self.closed = False
         self._queue: deque[int] = deque()
         self._workers: set[Worker] = set()
+        self._processes: list[ModelProcess] = []
         self._roles: dict[str, Role] = {}
         self._committed.connect(self._follow)
         project.history.subscribe(self._committed.emit)
@@ -159,6 +161,11 @@ class Session(QObject):
         worker.start_soon()
         return worker
 
+    def model_process(self) -> ModelProcess:
+        """A new one, for whatever imports torch. It starts at its first call and ends with the session."""
+        self._processes.append(ModelProcess(self.project.folder, self._committed.emit))
+        return self._processes[-1]
+
     def close(self) -> None:
         self.closed = True
         for worker in self._workers:
@@ -166,6 +173,8 @@ class Session(QObject):
         self.closing.emit()
         for worker in self._workers:
             worker.wait()
+        for process in self._processes:
+            process.stop()
         self.project.close()
 
     def _follow(self, change: Change) -> None:

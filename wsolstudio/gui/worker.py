@@ -1,24 +1,16 @@
 """Runs a job off the window's thread."""
 
-import logging
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
-from wsolstudio.core.errors import Cancelled, StudioError
+from wsolstudio.core.errors import Cancelled
 from wsolstudio.core.progress import Monitor
+from wsolstudio.gui.errors import explain
 
 STACK_BYTES = 8 * 2**20  # macOS gives a thread 512 KB, which the model libraries overflow.
 
 Job = Callable[[Monitor], object]
-
-
-def explain(error: BaseException) -> str:
-    """What to tell the user. An error that is not theirs to fix is also logged, with its traceback."""
-    if isinstance(error, StudioError | OSError):
-        return str(error)
-    logging.getLogger("wsolstudio").error("Unexpected error", exc_info=error)
-    return f"Something went wrong ({type(error).__name__}: {error}). Your work is saved."
 
 
 class Worker(QThread):
