@@ -1,0 +1,77 @@
+"""SAM 2.1 tiny (Ravi et al. 2024), run at half its usual size: a quarter of the work, and boxes hardly change."""
+
+import json
+from dataclasses import dataclass
+
+import torch
+from safetensors import SafetensorError
+from torch import Tensor
+
+from wsolstudio.core.progress import Monitor
+from wsolstudio.extensions import model
+from wsolstudio.extensions.segmenter import Segmenter
+from wsolstudio.extensions.tensors import model_input
+from wsolstudio.extensions.weights import Weights
+from wsolstudio_builtins.sam_decoder import decode, nest
+
+SIDE = 512
+CPU_PROMPTS_AT_ONCE = 8  # More than this spill out of the processor's cache.
+
+
+@dataclass(frozen=True)
+class Embedding:
+    patches: Tensor
+    skips: list[Tensor]
+
+
+class Sam(Segmenter):
+    weights = (
+        Weights(
+            "facebook/sam2.1-hiera-tiny",
+            "de431c4043854a71d8101e17995dfe596bf101a5",
+            ("config.json", "model.safetensors"),
+            156_000_000,
+            "Apache-2.0",
+        ),
+    )
+
+    def __init__(self, device: torch.device, dtype: torch.dtype, monitor: Monitor) -> None:
+        from transformers import Sam2Config, Sam2Model
+        from transformers.utils import logging
+
+        super().__init__(device, dtype, monitor)
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        [weights] = self.weights
+        folder = weights.fetch(monitor)
+        try:
+            config = Sam2Config.from_json_file(folder / "config.json")
+            config.prompt_encoder_config.image_size = SIDE
+            config.vision_config.backbone_feature_sizes = [[SIDE // stride] * 2 for stride in (4, 8, 16)]
+            network = Sam2Model.from_pretrained(folder, config=config).eval().requires_grad_(False).to(device)
+        except (SafetensorError, json.JSONDecodeError) as error:
+            raise weights.unreadable(error) from error
+        self._places = nest(network.get_image_wide_positional_embeddings()[0], 0).to(dtype)
+        # The prompt encoder stays in float32: half precision would move a point by pixels.
+        network.vision_encoder.to(dtype)
+        network.mask_decoder.to(dtype)
+        self.network = network
+
+    def embed(self, pixels: "model.Pixels") -> Embedding:
+        return self.arrange(self.network.get_image_embeddings(model_input(pixels, SIDE, SIDE, self.device, self.dtype)))
+
+    def arrange(self, levels: list[Tensor]) -> Embedding:
+        fine, middle, coarse = (level[0] for level in levels)
+        decoder = self.network.mask_decoder
+        patches = nest(coarse, 0) + self.network.prompt_encoder.no_mask_embed.weight
+        skips = [nest(middle, 1) + decoder.upscale_conv1.bias, nest(fine, 2) + decoder.upscale_conv2.bias]
+        return Embedding(patches.to(self.dtype), skips)
+
+    def segment(self, embedding: Embedding, points: Tensor, kinds: Tensor) -> tuple[Tensor, Tensor]:
+        pixels = points.to(self.device, torch.float32)[None] * SIDE - 0.5
+        prompts = self.network.prompt_encoder(pixels, kinds.to(self.device)[None], None, None)[0][0].to(self.dtype)
+        parts = [
+            decode(self.network.mask_decoder, some, embedding.patches, self._places, embedding.skips)
+            for some in prompts.split(CPU_PROMPTS_AT_ONCE if self.device.type == "cpu" else len(prompts))
+        ]
+        return torch.cat([logits for logits, _ in parts]), torch.cat([scores for _, scores in parts]).float()

@@ -1,0 +1,87 @@
+"""Runs any method from photos to findings."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from wsolstudio.core.errors import StudioError
+from wsolstudio.core.picture import Picture
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.run import Example, Finding, Outcome, Settings
+from wsolstudio.engine import cache
+from wsolstudio.engine.heads_file import load_heads, method_class, save_heads
+from wsolstudio.engine.method import Method
+from wsolstudio.engine.reader import UnreadablePhoto
+from wsolstudio.engine.sampling import training_sample
+from wsolstudio.engine.signature import signature
+from wsolstudio.engine.workshop import Workshop
+
+
+def localize(
+    examples: Sequence[Example], settings: Settings, heads: Path, project_id: str, monitor: Monitor
+) -> Outcome:
+    """Train on the tags, write the heads, and find each photo's boxes as the findings are read."""
+    tags = sorted({tag for example in examples for tag in example.tags or ()})
+    if not tags:
+        raise StudioError("No photo has an object tag, so there is nothing to look for. Tag some photos first.")
+    method = method_class(settings)(Workshop(settings.device, monitor, project_id), settings, tags)
+
+    def steps() -> Generator[Finding | None]:
+        with _job():
+            readable = _only(examples, method.reader.cache_features([example.picture for example in examples]))
+            if not any(example.tags for example in readable):
+                raise StudioError("None of the tagged photos could be read. Is their drive connected?")
+            torch.manual_seed(settings.seed)
+            method.train(training_sample(readable, settings.seed))
+            save_heads(method, heads)
+            yield None
+            yield from _findings(method, readable, method.locate)
+
+    # One generator holds the cache from the first photo to the last finding; its first step is the training.
+    findings = steps()
+    next(findings)
+    return Outcome((finding for finding in findings if finding), method.non_objects)
+
+
+def detect(pictures: Sequence[Picture], heads: Path, device: str, monitor: Monitor) -> Iterator[Finding]:
+    method = load_heads(heads, device, monitor)
+    with _job():
+        examples = [Example(picture, None) for picture in method.reader.cache_features(pictures)]
+        yield from _findings(method, examples, lambda example: method.detect(example.picture))
+
+
+@contextmanager
+def _job() -> Iterator[None]:
+    try:
+        with cache.in_use():
+            yield
+    except torch.OutOfMemoryError as error:
+        raise StudioError(
+            "The GPU ran out of memory. Close other programs that use it, or choose a lower quality or the CPU; "
+            "the next run goes on from what is cached."
+        ) from error
+
+
+def _only(examples: Sequence[Example], pictures: Sequence[Picture]) -> list[Example]:
+    keys = {picture.key for picture in pictures}
+    return [example for example in examples if example.picture.key in keys]
+
+
+def _findings(method: Method, examples: Sequence[Example], find: Callable[[Example], Finding]) -> Iterator[Finding]:
+    monitor = method.workshop.monitor
+
+    def attempt(example: Example) -> Finding | UnreadablePhoto:
+        try:
+            return replace(find(example), signature=signature(method.reader.features(example.picture)))
+        except UnreadablePhoto as error:
+            return error
+
+    examples = _only(examples, method.prepare(examples))
+    for result in monitor.track(method.workshop.each(attempt, examples), "Choosing the boxes", len(examples)):
+        if isinstance(result, Finding):
+            yield result
+        else:
+            monitor.note(f"Skipped: {result}")

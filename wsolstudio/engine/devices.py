@@ -1,0 +1,62 @@
+"""Where the models run, and in what precision."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+
+from wsolstudio.core.errors import StudioError
+
+
+def available_devices() -> list[str]:
+    """Fastest first."""
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    return [name for name, is_present in present.items() if is_present]
+
+
+def choose_device(name: str) -> torch.device:
+    available = available_devices()
+    if name != "auto" and name not in available:
+        raise StudioError(f"PyTorch finds no {name} device on this machine. Choose auto or {' or '.join(available)}.")
+    return torch.device(available[0] if name == "auto" else name)
+
+
+def precision(device: torch.device) -> torch.dtype:
+    """Half precision where the hardware has it; emulated, it is slower than float32."""
+    if device.type == "cpu":
+        return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.float32
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """For training heads. Not float16, which would need its loss scaled."""
+    return torch.autocast(device.type, torch.bfloat16) if precision(device) == torch.bfloat16 else nullcontext()
+
+
+class _HeadByHeadAttention(TorchFunctionMode):
+    """Without AMX, PyTorch's fused attention gains nothing from bfloat16; plain products are twice as fast."""
+
+    def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if func is not F.scaled_dot_product_attention or len(args) != 3 or args[0].dim() != 4:
+            return func(*args, **kwargs)
+        if any(isinstance(value, Tensor) or value for name, value in kwargs.items() if name != "scale"):
+            return func(*args, **kwargs)
+        queries, keys, values = args
+        queries = queries * (kwargs.get("scale") or queries.shape[-1] ** -0.5)
+        heads = zip(queries.unbind(1), keys.unbind(1), values.unbind(1), strict=True)
+        return torch.stack([(query @ key.mT).softmax(-1) @ value for query, key, value in heads], 2).transpose(1, 2)
+
+
+@contextmanager
+def frozen_models(device: torch.device) -> Iterator[None]:
+    """The fastest way to run pretrained models on this thread."""
+    by_head = device.type == "cpu" and precision(device) == torch.bfloat16 and not torch.cpu._is_amx_tile_supported()
+    with torch.no_grad(), _HeadByHeadAttention() if by_head else nullcontext():
+        yield

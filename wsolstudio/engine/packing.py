@@ -1,0 +1,41 @@
+"""Features and proposals as the compact arrays that the cache holds."""
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from wsolstudio.engine.cache import Arrays
+from wsolstudio.extensions.proposals import Proposals
+
+LEVELS = 16
+MASK_LEVELS = 15
+
+
+def pack_features(features: Tensor) -> Arrays:
+    """Four bits a value, between each channel's extremes in this photo. The noise is far below that of dropout."""
+    values = features.float().cpu()
+    low, high = values.flatten(0, 1).aminmax(dim=0)
+    step = ((high - low) / (LEVELS - 1)).clamp(min=1e-12)
+    codes = F.pad(((values - low) / step).round().to(torch.uint8), (0, len(low) % 2))
+    upper, lower = codes.chunk(2, -1)
+    return {"codes": (upper << 4 | lower).numpy(), "low": low.numpy(), "step": step.numpy()}
+
+
+def unpack_features(arrays: Arrays) -> Tensor:
+    codes, low, step = (torch.from_numpy(arrays[name]) for name in ("codes", "low", "step"))
+    return torch.cat([codes >> 4, codes & 15], -1)[..., : len(low)].float().mul_(step).add_(low)
+
+
+def pack_proposals(proposals: Proposals) -> dict[str, np.ndarray]:
+    rects = proposals.rects.float().cpu().clamp(0, 1)
+    keep = (rects[:, 2:] > rects[:, :2]).all(1)
+    arrays = {"rects": rects[keep].numpy(), "scores": proposals.scores.float().cpu()[keep].numpy()}
+    if proposals.masks is not None:
+        arrays["masks"] = (proposals.masks.float().cpu()[keep] * MASK_LEVELS).round().to(torch.uint8).numpy()
+    return arrays
+
+
+def unpack_proposals(arrays: Arrays) -> Proposals:
+    masks = torch.from_numpy(arrays["masks"]) / MASK_LEVELS if "masks" in arrays else None
+    return Proposals(torch.from_numpy(arrays["rects"]), torch.from_numpy(arrays["scores"]), masks)
