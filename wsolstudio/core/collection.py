@@ -1,7 +1,6 @@
 """Photos as they are found on disk, before they are in a project."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.picture import Picture
@@ -14,14 +13,12 @@ class FoundPhoto:
     """Its path within the collection, with forward slashes."""
     tags: tuple[str, ...] = ()
     """As the source gives them, each tag in one spelling throughout an import. None at all means unknown."""
+    listed: bool = True
+    """False if the table or annotations do not mention it, and so say nothing about tags that it has already."""
     split: str | None = None
     """"train", "val" or "test", if the collection came with one."""
-    taken: float | None = None
-    """When it was taken, in seconds by the camera's clock. Bursts are found by it."""
     boxes: tuple[Box, ...] | None = None
     """A person's boxes, if the given annotations cover it. An empty tuple says that it holds nothing."""
-    copies: tuple[Path, ...] = ()
-    """Other files with the same content."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,3 +26,6 @@ class Skipped:
     name: str
     """The file's path within the collection."""
     reason: str
+
+    def __str__(self) -> str:
+        return f"Skipped {self.name}: {self.reason}."

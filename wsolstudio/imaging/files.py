@@ -15,6 +15,7 @@ RAW_SUFFIXES = frozenset(
     | {".srw", ".rwl", ".3fr", ".iiq", ".erf", ".mrw", ".kdc"}
 )
 CLIP_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv"})
+PICTURE_SUFFIXES = STILL_SUFFIXES | RAW_SUFFIXES | CLIP_SUFFIXES
 
 MAX_PIXELS = 500_000_000
 

@@ -15,7 +15,7 @@ _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd8\xff]")
 
 
 def coded_parts(data: bytes) -> Iterator[memoryview]:
-    """The tables and scans of the first picture, then `END` if the file has it. Trailers, as of a motion photo, are not."""
+    """The tables and scans of the first picture, then `END` if it is there. No metadata, and no trailer."""
     view = memoryview(data)
     marker = _MARKER.search(data)
     while marker:

@@ -67,6 +67,8 @@ class ImportPlan:
     photos: tuple[FoundPhoto, ...]
     tags: tuple[PlannedTag, ...]
     """By name."""
+    classes: tuple[str, ...]
+    """The order in which annotations number their tags, which new tags keep."""
     skipped: tuple[Skipped, ...]
     """Files that are left out, and why."""
     notes: tuple[str, ...]

@@ -1,0 +1,176 @@
+"""Tags from a table: a list of tags a row, a row a tag, or a 0/1 column a tag."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from wsolstudio.core.errors import StudioError
+from wsolstudio.formats import headings
+from wsolstudio.formats.folders import split_named
+from wsolstudio.formats.names import NameIndex, has_picture_suffix
+from wsolstudio.formats.table_rows import Grid, Row, read_grid
+
+_YES = frozenset({"true", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero", "sí"})
+_NO = frozenset({"false", "no", "n", "falsch", "nein", "faux", "non", "falso"})
+_NO_VALUE = frozenset({"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null"})
+_WHOLE_NUMBER = re.compile(r"(-1|\d{1,9})([.,]0+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class TableEntry:
+    name: str
+    """The photo, as it is written."""
+    tags: tuple[str, ...]
+    split: str | None
+
+
+@dataclass(frozen=True)
+class Table:
+    entries: list[TableEntry]
+    notes: list[str]
+
+
+def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False) -> Table:
+    """Raises StudioError if it names none of the photos in the index, or if its meaning is not clear."""
+    grid = read_grid(path, index)
+    rows = [row for row in _gather_spilled_lists(grid) if row.cell(grid.photo_column) and row.cells != grid.header]
+    # Rows of totals and remarks have no say in what a column is.
+    sure = [row for row in rows if index.find(row.cell(grid.photo_column))]
+    width = max([len(grid.header), *(len(row.cells) for row in sure)])
+    values = {
+        column: Counter(row.cell(column) for row in sure) for column in range(width) if column != grid.photo_column
+    }
+    titles = {column: Row(0, grid.header).cell(column) for column in values}
+    split_column = next((column for column in values if _holds_splits(titles[column], values[column])), width)
+    folder_column = next((column for column in values if headings.is_folder(titles[column])), None)
+    values.pop(split_column, None)
+
+    lists, flags = _choose_columns(path, titles, values) if grid.header else (_unheaded_columns(path, values), [])
+    _refuse_unclear_rows(path, grid, sure, lists, flags)
+
+    def entry(row: Row) -> TableEntry:
+        name = row.cell(grid.photo_column)
+        if folder_column is not None and not re.search(r"[/\\]", name):
+            name = f"{row.cell(folder_column)}/{name}"
+        tags = [tag for column in lists for tag in _split_list(row.cell(column), split_on_spaces)]
+        tags += [titles[column] for column in flags if _flag(row.cell(column))]
+        return TableEntry(name, tuple(tags), split_named(row.cell(split_column)))
+
+    entries = [entry(row) for row in rows]
+    unused = [titles[at] for at in values if titles[at] and at not in {*lists, *flags, folder_column}]
+    notes = [f"Columns of {path.name} that are not read as tags: {', '.join(unused[:10])}."] if unused else []
+    if not split_on_spaces and lists and _looks_space_separated({tag for entry in entries for tag in entry.tags}):
+        notes.append(f"The tags in {path.name} may be separated by spaces. If so, import with splitting on spaces.")
+    return Table(entries, notes)
+
+
+def _gather_spilled_lists(grid: Grid) -> Iterable[Row]:
+    """A list that was typed without quotation marks, in front of the photo's name, pushes that name to the right."""
+    for row in grid.rows:
+        last = row.cells[-1]
+        if grid.photo_column > 0 and len(grid.header) in (0, 2) and len(row.cells) > 1 and has_picture_suffix(last):
+            spare = len(row.cells) - 1 - grid.photo_column
+            if spare > 0 and not has_picture_suffix(row.cell(grid.photo_column)):
+                row = Row(row.line, [";".join(row.cells[: spare + 1]), *row.cells[spare + 1 :]])
+            elif spare < 0:
+                row = Row(row.line, [*[""] * -spare, *row.cells])
+        yield row
+
+
+def _holds_splits(title: str, cells: Iterable[str]) -> bool:
+    splits = {split_named(cell) for cell in cells if cell}
+    return bool(splits - {None}) if headings.is_split(title) else not title and len(splits) > 1 and None not in splits
+
+
+def _flag(cell: str) -> bool | None:
+    """Whether a cell says that the tag is there; a count does. None if it is no such cell."""
+    if cell in ("0", "1"):
+        return cell == "1"
+    word = cell.casefold()
+    if number := _WHOLE_NUMBER.fullmatch(word):
+        return int(number[1]) > 0
+    return True if word in _YES else False if word in _NO or word in _NO_VALUE else None
+
+
+def _share(cells: Counter[str], test: Callable[[str], object]) -> float:
+    """Among the cells that are filled."""
+    filled = {cell: count for cell, count in cells.items() if cell}
+    return sum(count for cell, count in filled.items() if test(cell)) / sum(filled.values()) if filled else 1.0
+
+
+def _is_plain_flag(cell: str) -> bool:
+    number = _WHOLE_NUMBER.fullmatch(cell)
+    return int(number[1]) <= 1 if number else _flag(cell) is not None
+
+
+def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counter[str]]) -> tuple[list[int], list[int]]:
+    """The columns that hold lists of tags, and those that are each one tag."""
+
+    def is_flags(column: int) -> bool:
+        cells = values[column]
+        if _share(cells, _is_plain_flag) == 1:
+            return any(cells) and len(cells) > 0 and not (headings.is_detail(titles[column]) and len(values) == 1)
+        counts = _share(cells, lambda cell: _flag(cell) is not None) > 0.5 and any(_flag(c) is False for c in cells)
+        return (counts or _share(cells, _is_plain_flag) > 0.5) and not headings.is_detail(titles[column])
+
+    flags = [at for at in values if titles[at] and not headings.is_numbering(titles[at]) and is_flags(at)]
+    named = [at for at in values if headings.tag_rank(titles[at]) and (at not in flags or len(flags) == 1)]
+    if named:
+        worth = {at: (_share(values[at], headings.is_number) < 1, headings.tag_rank(titles[at])) for at in named}
+        lists = [at for at in named if worth[at] == max(worth.values())]
+    else:
+        others = [at for at in values if titles[at] and at not in flags and not headings.is_detail(titles[at])]
+        lists = [at for at in others if any(values[at])]
+        if len(lists) > 1:
+            lists = [at for at in lists if _share(values[at], headings.is_number) < 1]
+        if flags and (len(flags) > 1 or not lists):
+            return [], flags
+        if len(lists) != 1 or flags:
+            if not any(map(any, values.values())):
+                return [], []
+            columns = ", ".join(repr(title) for title in list(filter(None, titles.values()))[:10])
+            raise StudioError(f"It is not clear which column of {path} holds the tags ({columns}). Name it 'tags'.")
+    # A list that was typed without quotation marks runs on into columns with no heading.
+    last = max(column for column in titles if titles[column])
+    return lists + [column for column in values if column > last and lists[-1] == last], []
+
+
+def _unheaded_columns(path: Path, values: dict[int, Counter[str]]) -> list[int]:
+    filled = [column for column in values if any(values[column])]
+    if len(filled) > 1 and all(_share(values[column], _is_plain_flag) == 1 for column in filled):
+        raise StudioError(f"{path} has a 0/1 column for each tag, but no header that names them. Add one.")
+    # Beside words, columns of numbers are row numbers, sizes or corners.
+    return [column for column in filled if _share(values[column], headings.is_number) < 1] or filled
+
+
+def _refuse_unclear_rows(path: Path, grid: Grid, rows: list[Row], lists: list[int], flags: list[int]) -> None:
+    for row in rows:
+        if grid.header and len(row.cells) > len(grid.header) and len(row.cells) - 1 not in lists:
+            raise StudioError(
+                f"Line {row.line} of {path} has more cells than the header. "
+                f"Put quotation marks around a cell that holds {grid.separator!r}."
+            )
+        for column in flags:
+            if _flag(row.cell(column)) is None:
+                raise StudioError(
+                    f"Line {row.line} of {path} has {row.cell(column)[:40]!r} under {grid.header[column]!r}. "
+                    "Write 1 if the photo has that tag, and 0 if it has not."
+                )
+
+
+def _split_list(cell: str, on_spaces: bool) -> list[str]:
+    if cell[:1] + cell[-1:] in ("[]", "{}"):  # As Python and JSON write a list.
+        cell = ";".join(item.strip("'\" ") for item in re.findall(r"""\s*('[^']*'|"[^"]*"|[^,]+)""", cell[1:-1]))
+        cell += ";"
+    # Beside another separator, a comma is part of a name: "fox, red; deer".
+    marks = r"[;,|\s]" if on_spaces else r"[;|\n]" if re.search(r"[;|\n]", cell) else ","
+    return [tag for tag in map(str.strip, re.split(marks, cell)) if tag.casefold() not in _NO_VALUE]
+
+
+def _looks_space_separated(tags: set[str]) -> bool:
+    """Lists mistaken for tags are many, and made of few words."""
+    phrases = [tag.split() for tag in tags if " " in tag]
+    words = {word for phrase in phrases for word in phrase}
+    return bool(phrases) and (len(phrases) > len(words) or words <= tags)

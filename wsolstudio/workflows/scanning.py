@@ -1,0 +1,147 @@
+"""Previews an import. It reads the collection, and touches no project."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from wsolstudio.core.errors import StudioError
+from wsolstudio.core.picture import Picture
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.wording import counted, some_of
+from wsolstudio.formats.annotations import annotation_format
+from wsolstudio.workflows import tag_sources
+from wsolstudio.workflows.gathering import gather_photos, plan_tags
+from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, TagSource
+from wsolstudio.workflows.survey import KnownFiles, Survey, survey_files
+from wsolstudio.workflows.tag_sources import Tagging
+
+LIGHTROOM_HINT = (
+    "Lightroom keeps keywords in its catalogue until it is told to write them to the files. To use them, select the "
+    "photos in Lightroom, choose Metadata > Save Metadata to Files, and import again."
+)
+
+
+def scan(
+    source: Path, options: ImportOptions | None = None, monitor: Monitor | None = None, known: KnownFiles | None = None
+) -> ImportPlan:
+    """Raises StudioError if there is no photo, or if a table or annotations that were given cannot be used."""
+    options, monitor = options or ImportOptions(), monitor or Monitor()
+    for given in (options.tags, options.boxes):  # Before the long part.
+        if given and not given.exists():
+            raise StudioError(f"There is no file or folder {given}.")
+    return _plan(survey_files(source, options.frame_step, monitor, known or {}), options, monitor)
+
+
+def replan(plan: ImportPlan, options: ImportOptions, monitor: Monitor | None = None) -> ImportPlan:
+    """The plan under other options. The photos are read again only for another step between frames."""
+    if options.frame_step != plan.survey.frame_step:
+        return scan(plan.source, options, monitor)
+    return _plan(plan.survey, options, monitor or Monitor())
+
+
+def find_pictures(source: Path, monitor: Monitor, frame_step: int | None = None) -> list[Picture]:
+    """Every photo and sampled frame, each content once. Files that are skipped are noted."""
+    survey = survey_files(source, frame_step, monitor, {})
+    for skipped in survey.skipped:
+        monitor.note(str(skipped))
+    pictures: dict[str, Picture] = {}
+    for sighting in survey.sightings:
+        for record in sighting.records:
+            pictures.setdefault(record.picture.key, record.picture)
+    return list(pictures.values())
+
+
+def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPlan:
+    monitor.report("Reading tags")
+    boxes = tag_sources.from_annotations(survey, options.boxes, with_boxes=True) if options.boxes else None
+    offers, given = _offers(survey, options)
+    if options.tag_source and options.tag_source not in offers:
+        raise StudioError(f"No {options.tag_source} with tags for these photos can be found. Give the file to read.")
+    tagging = offers[options.tag_source or given or _best_source(survey, offers)]
+    monitor.check()
+    photos = gather_photos(survey, tagging, boxes)
+    tags = plan_tags(survey, photos, tagging, options.roles)
+    classes = (*(boxes.classes if boxes else ()), *tagging.classes)
+    return ImportPlan(
+        source=survey.listing.source,
+        options=options,
+        tag_source=tagging.source,
+        description=_describe(tagging, boxes),
+        available={
+            source: f"{offer.origin}: {counted(offer.tagged_count, 'file')} tagged" if offer.tags else offer.origin
+            for source, offer in offers.items()
+            if offer.tagged_count or offer is tagging or source is TagSource.NONE
+        },
+        folder_levels=_folder_levels(survey),
+        photos=photos,
+        tags=tags,
+        classes=classes,
+        skipped=tuple(sorted(survey.skipped, key=lambda skipped: skipped.name)),
+        notes=tuple(dict.fromkeys([*tagging.notes, *(boxes.notes if boxes else ()), *_notes(survey, tagging, offers)])),
+        survey=survey,
+    )
+
+
+def _offers(survey: Survey, options: ImportOptions) -> tuple[dict[TagSource, Tagging], TagSource | None]:
+    """What each source would give, and which of them the user gave as a file."""
+    offers = {}
+    root, given = survey.listing.root, None
+    if options.tags:
+        if annotation_format(options.tags) or options.tags.is_dir() or options.tags.suffix.lower() == ".json":
+            tagging = tag_sources.from_annotations(survey, options.tags)
+        else:
+            tagging = tag_sources.from_table(survey, options.tags, options.split_on_spaces)
+        offers[given := tagging.source] = tagging
+    # What merely lies in the folder may have another purpose, so it is no fault if it holds no tags.
+    if TagSource.TABLE not in offers:
+        tables = []
+        for path in survey.listing.tables[:8]:
+            with suppress(StudioError):
+                tables.append(tag_sources.from_table(survey, path, options.split_on_spaces))
+        if tables:
+            offers[TagSource.TABLE] = max(tables, key=lambda table: table.tagged_count)
+    if TagSource.ANNOTATIONS not in offers and survey.listing.source == root and annotation_format(root):
+        with suppress(StudioError):
+            offers[TagSource.ANNOTATIONS] = tag_sources.from_annotations(survey, root)
+    offers[TagSource.KEYWORDS] = tag_sources.from_keywords(survey)
+    offers[TagSource.FOLDERS] = tag_sources.from_folders(survey, options.folder_level)
+    offers[TagSource.NONE] = Tagging(TagSource.NONE, "no tags")
+    return offers, given
+
+
+def _best_source(survey: Survey, offers: dict[TagSource, Tagging]) -> TagSource:
+    for source in (TagSource.ANNOTATIONS, TagSource.KEYWORDS):
+        if source in offers and 2 * offers[source].tagged_count > len(survey.sightings):
+            return source
+    fallbacks = (TagSource.FOLDERS, TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.KEYWORDS)
+    if len({tags[0] for tags in offers[TagSource.FOLDERS].tags.values() if tags}) < 2:  # One folder sorts nothing.
+        fallbacks = (TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.FOLDERS, TagSource.KEYWORDS)
+    return next((source for source in fallbacks if source in offers and offers[source].tagged_count), TagSource.NONE)
+
+
+def _describe(tagging: Tagging, boxes: Tagging | None) -> str:
+    if tagging.source is TagSource.NONE:
+        return f"Tags and boxes come from {boxes.origin}." if boxes else "No tags are read."
+    return f"Tags come from {tagging.origin}" + (f", and boxes from {boxes.origin}." if boxes else ".")
+
+
+def _folder_levels(survey: Survey) -> tuple[tuple[str, ...], ...]:
+    paths = [placing.levels for placing in survey.placings.values()]
+    depths = range(max(map(len, paths)))
+    return tuple(tuple(sorted({path[depth] for path in paths if depth < len(path)})[:8]) for depth in depths)
+
+
+def _notes(survey: Survey, tagging: Tagging, offers: dict[TagSource, Tagging]) -> Iterator[str]:
+    if copies := len(survey.sightings) - len({sighting.picture.key for sighting in survey.sightings}):
+        yield f"Files with the same content are one photo, with all their tags: {counted(copies, 'copy', 'copies')}."
+    if tagging.source not in (TagSource.TABLE, TagSource.ANNOTATIONS):
+        for unread in survey.unread_keywords[:20]:
+            yield f"The keywords of {unread.name} are left out: {unread.reason}."
+        if len(survey.unread_keywords) > 20:
+            yield f"So are those of {some_of([unread.name for unread in survey.unread_keywords[20:]])}."
+        few_keywords = 2 * offers[TagSource.KEYWORDS].tagged_count <= len(survey.sightings)
+        if few_keywords and (survey.listing.catalogues or any(survey.listing.root.parent.glob("Lightroom/*.lrcat"))):
+            yield LIGHTROOM_HINT
+        for other in offers.values():
+            if other is not tagging and other.source is not TagSource.FOLDERS and other.tagged_count:
+                yield f"Tags for {counted(other.tagged_count, 'file')} could come from {other.origin} instead."

@@ -1,0 +1,164 @@
+"""Reads every file of a collection once: what it shows, and which keywords it has."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+
+from wsolstudio.core.collection import Skipped
+from wsolstudio.core.errors import StudioError
+from wsolstudio.core.picture import Picture
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.records import FileRecord
+from wsolstudio.formats.folders import Placing, place_folders
+from wsolstudio.formats.keywords import MAX_XMP_BYTES, Keywords
+from wsolstudio.formats.names import NameIndex
+from wsolstudio.imaging.files import Unreadable, is_clip, is_raw, reading
+from wsolstudio.imaging.identity import identify, identify_opened
+from wsolstudio.imaging.metadata import Metadata, read_metadata, still_metadata
+from wsolstudio.imaging.stills import open_still
+from wsolstudio.workflows.walking import Listing, Shot, list_files
+
+KnownFiles = Mapping[str, Sequence[FileRecord]]
+"""By name, what an earlier import saw."""
+
+_NO_KEYWORDS: Mapping[str, str] = MappingProxyType({})
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A photo or clip that could be read."""
+
+    names: tuple[str, ...]
+    """Its files below the source; the first holds the pictures."""
+    records: tuple[FileRecord, ...]
+    """One, or one for each sampled frame of a clip. They have no tags yet."""
+    keywords: Mapping[str, str]
+    """As `Keywords.tags`."""
+    all_keywords_read: bool
+
+    @property
+    def picture(self) -> Picture:
+        return self.records[0].picture
+
+    @property
+    def folder(self) -> str:
+        return self.names[0].rpartition("/")[0]
+
+
+@dataclass
+class Survey:
+    listing: Listing
+    frame_step: int | None
+    sightings: list[Sighting] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    unread_keywords: list[Skipped] = field(default_factory=list)
+
+    @cached_property
+    def index(self) -> NameIndex:
+        """Of damaged files too, so that their rows are not taken for another photo's."""
+        return NameIndex((name for shot in self.listing.shots for name in shot.files), self.listing.root)
+
+    @cached_property
+    def placings(self) -> dict[str, Placing]:
+        return place_folders({sighting.folder for sighting in self.sightings})
+
+
+def absolute(path: Path) -> Path:
+    """Unlike `Path.resolve`, it lets links keep their names."""
+    return Path(os.path.normpath(path.expanduser().absolute()))
+
+
+def survey_files(source: Path, frame_step: int | None, monitor: Monitor, known: KnownFiles) -> Survey:
+    """Raises StudioError unless there is a photo that can be read."""
+    if frame_step is not None and frame_step < 1:
+        raise StudioError("The step between a clip's frames must be 1 or more.")
+    listing = list_files(absolute(source), monitor)
+    survey = Survey(listing, frame_step, skipped=list(listing.skipped))
+    for sighting, skipped, unread in monitor.track(
+        _read_all(survey, known, monitor), "Reading photos", len(listing.shots)
+    ):
+        survey.sightings += [sighting] if sighting else []
+        survey.skipped += skipped
+        survey.unread_keywords += unread
+    if not survey.sightings:
+        if survey.skipped:
+            first = survey.skipped[0]
+            raise StudioError(f"No photo in {source} can be read. The first is {first.name}: {first.reason}.")
+        raise StudioError(f"There are no photos or video clips in {source}.")
+    return survey
+
+
+_Result = tuple[Sighting | None, list[Skipped], list[Skipped]]
+
+
+def _read_all(survey: Survey, known: KnownFiles, monitor: Monitor) -> Iterator[_Result]:
+    def read(shots: list[Shot]) -> list[_Result]:
+        results = []
+        for shot in shots:
+            monitor.check()
+            results.append(_read_shot(survey.listing.root, shot, survey.frame_step, known))
+        return results
+
+    shots, workers, share = survey.listing.shots, min(4, os.cpu_count() or 1), 8
+    with ThreadPoolExecutor(workers) as pool:
+        # A window at a time, so that an interrupted import has little to wait for.
+        for start in range(0, len(shots), 4 * workers * share):
+            window = shots[start : start + 4 * workers * share]
+            for results in pool.map(read, (window[at : at + share] for at in range(0, len(window), share))):
+                yield from results
+
+
+def _read_shot(root: Path, shot: Shot, frame_step: int | None, known: KnownFiles) -> _Result:
+    keywords, skipped, unread = Keywords(), [], []
+    names: list[str] = []
+    records: Sequence[FileRecord] = ()
+    # A RAW that came in alone stays the photo, with its boxes, when a JPEG appears beside it.
+    for name in sorted(shot.files, key=lambda name: name not in known):
+        try:
+            if records:  # The other file of a pair is read only for its keywords.
+                metadata = read_metadata(root / name)
+            else:
+                records, metadata = _read_file(root / name, name, frame_step, known.get(name, ()))
+        except Unreadable as error:
+            skipped.append(Skipped(name, error.reason))
+            continue
+        names.append(name)
+        try:
+            keywords.add_metadata(metadata)
+        except StudioError as error:
+            unread.append(Skipped(name, str(error)))
+    if not records:
+        return None, skipped, []
+    for name in shot.sidecars:
+        try:
+            with reading(root / name), (root / name).open("rb") as file:
+                keywords.add_xmp(file.read(min(os.fstat(file.fileno()).st_size, MAX_XMP_BYTES) + 1))
+        except StudioError as error:
+            unread.append(Skipped(name, error.reason if isinstance(error, Unreadable) else str(error)))
+    return Sighting(tuple(names), tuple(records), keywords.tags() or _NO_KEYWORDS, not unread), skipped, unread
+
+
+def _read_file(
+    path: Path, name: str, frame_step: int | None, known: Sequence[FileRecord]
+) -> tuple[list[FileRecord], Metadata]:
+    with reading(path):
+        status = path.stat()
+        # An editor can put the time of modification back, but not that of the change of status.
+        stamp = (status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+        if known and all((record.size, record.mtime_ns) == stamp for record in known):
+            return [replace(each, picture=replace(each.picture, path=path)) for each in known], read_metadata(path)
+        if is_clip(path):
+            from wsolstudio.imaging.video import sample_frames
+
+            frames = sample_frames(path, frame_step)
+            return [FileRecord(name, *stamp, picture, seconds=seconds) for picture, seconds in frames], Metadata()
+        if is_raw(path):
+            picture, metadata = identify(path), read_metadata(path)
+        else:
+            with open_still(path) as image:
+                metadata, picture = still_metadata(image), identify_opened(path, image)
+        return [FileRecord(name, *stamp, picture, taken=metadata.taken)], metadata
