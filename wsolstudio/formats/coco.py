@@ -1,0 +1,223 @@
+"""COCO: one JSON file a split, with boxes as x, y, width and height."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from wsolstudio.core.box import Box
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.wording import counted
+from wsolstudio.extensions.exporter import Dataset, ExportedPhoto
+from wsolstudio.formats.annotated import AnnotatedPhoto, Annotations
+from wsolstudio.formats.annotation_files import (
+    AnnotationFiles,
+    Malformed,
+    ends_of,
+    flag,
+    given_box,
+    number,
+    size_or_none,
+    tag_named,
+    write_lines,
+)
+from wsolstudio.formats.manifest import MANIFEST
+from wsolstudio.formats.text import read_text
+
+MAX_FILE_BYTES = 2**30
+
+_OTHER_TASKS = ("captions_", "person_keypoints_", "panoptic_", "stuff_")
+"""Files beside COCO's own `instances_*`, which describe the same photos."""
+
+Record = dict[str, Any]
+
+
+class CocoExporter:
+    title = "COCO"
+    holds_masks = True
+
+    def picture_path(self, photo: ExportedPhoto) -> PurePosixPath:
+        return PurePosixPath("images", f"{photo.id}.jpg")
+
+    def write(self, dataset: Dataset, folder: Path, monitor: Monitor) -> None:
+        classes = {tag: number for number, tag in enumerate(dataset.tags, 1)}
+        images, items, item_ids = defaultdict(list), defaultdict(list), count(1)
+        for image_id, photo in enumerate(monitor.track(dataset.photos, "Writing annotations", len(dataset.photos)), 1):
+            name = self.picture_path(photo).name
+            images[photo.split].append(
+                {"id": image_id, "file_name": name, "width": photo.width, "height": photo.height}
+            )
+            for box in photo.boxes:
+                item = box_record(box, next(item_ids), image_id, classes[box.tag])
+                items[photo.split].append(item | _mask_record(box, photo))
+        for split in dataset.splits:
+            content = {
+                "info": {"description": f"The {split} split of a WSOL Studio export"},
+                "licenses": [],
+                "categories": [{"id": id_, "name": tag, "supercategory": ""} for tag, id_ in classes.items()],
+                "images": images[split],
+                "annotations": items[split],
+            }
+            write_lines(folder / "annotations" / f"instances_{split}.json", [json.dumps(content)])
+
+
+def box_record(box: Box, id_: int, image_id: int, category_id: int) -> Record:
+    x0, y0, x1, y1 = (round(float(value), 2) for value in box.rect)
+    width, height = max(round(x1 - x0, 2), 0.01), max(round(y1 - y0, 2), 0.01)
+    return {
+        "id": id_,
+        "image_id": image_id,
+        "category_id": category_id,
+        "bbox": [x0, y0, width, height],
+        "area": round(width * height, 4),
+        "iscrowd": int(box.crowd),
+        "difficult": int(box.difficult),
+    }
+
+
+def _mask_record(box: Box, photo: ExportedPhoto) -> Record:
+    """As run lengths, which keep holes and thin parts that polygons lose."""
+    if box.mask is None:
+        return {}
+    import numpy as np
+    from PIL import Image
+    from pycocotools import mask as run_lengths
+
+    from wsolstudio.imaging.masks import decode_mask
+
+    (left, top), (right, bottom) = map(math.floor, box.rect[:2]), map(math.ceil, box.rect[2:])
+    levels = Image.fromarray(decode_mask(box.mask).astype(np.uint8) * 255)
+    inside = np.asarray(levels.resize((right - left, bottom - top), Image.Resampling.BILINEAR)) > 127
+    whole = np.zeros((photo.height, photo.width), np.uint8, order="F")
+    whole[top:bottom, left:right] = inside if inside.any() else 1  # COCOeval would never match an object of no area.
+    encoded = run_lengths.encode(whole)
+    return {
+        "segmentation": {"size": [photo.height, photo.width], "counts": encoded["counts"].decode()},
+        "area": int(run_lengths.area(encoded)),
+    }
+
+
+def holds_coco(files: AnnotationFiles) -> bool:
+    return bool(_coco_files(files))
+
+
+def _coco_files(files: AnnotationFiles) -> list[Path]:
+    found = files.ending(".json")
+    if found == [files.path]:
+        return found
+    named = (file for file in found if file.name != MANIFEST and not file.name.startswith(_OTHER_TASKS))
+    return [file for file in named if any(map(ends_of(file).__contains__, (b'"categories"', b'"category_id"')))]
+
+
+def read_coco(files: AnnotationFiles) -> Annotations:
+    notes: list[str] = []
+    contents = files.read_each(_coco_files(files), lambda file: _read_file(file, files), notes)
+    sides = files.sides(contents)
+    photos: dict[str, AnnotatedPhoto] = {}
+    # Files with a side come first: another, such as trainval, may repeat their photos.
+    for file in sorted(contents, key=lambda file: sides[file] is None):
+        notes += contents[file].notes
+        for photo in contents[file].photos:
+            photos.setdefault(photo.names[0], replace(photo, split=sides[file]))
+    classes = dict.fromkeys(tag for content in contents.values() for tag in content.classes)
+    return Annotations("COCO", tuple(photos.values()), tuple(classes), tuple(notes))
+
+
+def _read_file(file: Path, files: AnnotationFiles) -> Annotations:
+    try:
+        content = json.loads(read_text(file, MAX_FILE_BYTES), object_hook=_without_outline)
+    except (ValueError, RecursionError) as error:
+        raise Malformed(f"it is not valid JSON ({error})") from error
+    images, categories = _by_id(content, "images"), _by_id(content, "categories")
+    classes = {id_: tag_named(category.get("name")) for id_, category in categories.items()}
+    items = defaultdict(list)
+    for item in _records(content, "annotations"):
+        items[_id(item.get("image_id"))].append(item)
+
+    photos, notes = [], []
+    for id_, image in images.items():
+        try:
+            photos.append(_read_photo(image, items[id_], classes, file, files))
+        except Malformed as error:
+            notes.append(f"Skipped {str(image.get('file_name', id_))[:200]} in {file.name}: {error}.")
+    if strays := sum(len(items[id_]) for id_ in items.keys() - images.keys()):
+        notes.append(f"Skipped {counted(strays, 'annotation')} in {file.name} whose image_id is of no image.")
+    ordered = sorted(classes, key=lambda id_: (len(id_), id_))
+    return Annotations("COCO", tuple(photos), tuple(classes[id_] for id_ in ordered), tuple(notes))
+
+
+def _without_outline(record: Record) -> Record:
+    """Outlines are most of a large file, and would fill the memory."""
+    if record.get("bbox"):
+        record.pop("segmentation", None)
+    return record
+
+
+def _records(content: object, section: str) -> list[Record]:
+    records = content.get(section) if isinstance(content, dict) else None
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+        raise Malformed(f'it has no list of "{section}", so it is not a COCO data set')
+    return records
+
+
+def _by_id(content: object, section: str) -> dict[str, Record]:
+    by_id: dict[str, Record] = {}
+    for record in _records(content, section):
+        if record.get("id") is None:
+            raise Malformed(f'one of its "{section}" has no id')
+        if by_id.setdefault(_id(record["id"]), record) != record:
+            raise Malformed(f'two of its "{section}" have the id {_id(record["id"])[:40]}')
+    return by_id
+
+
+def _id(value: object) -> str:
+    """1, 1.0 and "1" are one id: files that went through a table mix them."""
+    return str(value).removesuffix(".0")
+
+
+def _read_photo(
+    image: Record, items: Iterable[Record], classes: dict[str, str], file: Path, files: AnnotationFiles
+) -> AnnotatedPhoto:
+    name = image.get("file_name") or image.get("coco_url")
+    if not isinstance(name, str):
+        raise Malformed("it has no file_name")
+    name = name.replace("\\", "/").strip()
+    tags, boxes = [], []
+    for item in items:
+        if (tag := classes.get(category := _id(item.get("category_id")))) is None:
+            raise Malformed(f"its category_id {category[:40]} is of no category")
+        tags.append(tag)
+        if box := _read_box(item, tag):
+            boxes.append(box)
+    # Each split's folder may have its own file, and its own 1.jpg.
+    folder = file.parent.parent if file.parent.name.lower() == "annotations" else file.parent
+    prefix = "" if files.root.is_relative_to(folder) else f"{files.name_of(folder)}/"
+    return AnnotatedPhoto(
+        (prefix + name,),
+        tuple(dict.fromkeys(tags)),
+        boxed=len(boxes) == len(tags),
+        stated_boxes=tuple(boxes),
+        stated_size=size_or_none(image.get("width"), image.get("height")),
+    )
+
+
+def _read_box(item: Record, tag: str) -> Box | None:
+    """None for a label on the whole photo, as camera-trap sets have."""
+    bbox, outline = item.get("bbox"), item.get("segmentation")
+    if bbox:
+        if not isinstance(bbox, list) or len(bbox) != 4:
+            raise Malformed(f"the bbox of {tag!r} is not four numbers")
+        x, y, width, height = (number(value, f"a bbox value of {tag!r}") for value in bbox)
+        if max(x + width, y + height) <= 1.001 and 0 < min(width, height) < 1:
+            raise Malformed(f"the bbox of {tag!r} is in fractions, and COCO's are in pixels")
+        rect = x, y, x + width, y + height
+    elif isinstance(outline, list) and outline and all(isinstance(part, list) and len(part) > 3 for part in outline):
+        xs, ys = ([number(value, "a polygon's point") for part in outline for value in part[at::2]] for at in (0, 1))
+        rect = min(xs), min(ys), max(xs), max(ys)
+    else:
+        return None
+    return given_box(tag, rect, flag(item.get("difficult")), flag(item.get("iscrowd")))

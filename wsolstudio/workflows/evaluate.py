@@ -1,0 +1,133 @@
+"""Scores a project's boxes against known boxes."""
+
+import io
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from wsolstudio.core.box import Box
+from wsolstudio.core.errors import StudioError
+from wsolstudio.core.metrics import Comparison, Figures, score_boxes
+from wsolstudio.core.photo import Photo
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.tag import tag_key
+from wsolstudio.core.wording import counted, examples
+from wsolstudio.formats.annotations import read_annotations
+from wsolstudio.formats.coco import box_record
+from wsolstudio.formats.names import NameIndex
+
+COCO_FIGURES = (
+    *("ap", "ap50", "ap75", "ap_small", "ap_medium", "ap_large"),
+    *("ar1", "ar10", "ar100", "ar_small", "ar_medium", "ar_large"),
+)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    overall: Figures
+    by_tag: Mapping[str, Figures]
+    coco: Mapping[str, float]
+    """Those of `COCO_FIGURES` that are defined, in percent: a size of which there is no object has none."""
+    photo_count: int
+    """Those that are both in the project and in the truth. No other is scored."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **_rounded(asdict(self.overall)),
+            "photos": self.photo_count,
+            "tags": {tag: _rounded(asdict(figures)) for tag, figures in self.by_tag.items()},
+            "coco": _rounded(self.coco),
+        }
+
+
+def _rounded(figures: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(value, 2) for name, value in figures.items()}
+
+
+def evaluate(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> Evaluation:
+    known = known_boxes(photos, truth, monitor)
+    scored = [photo for photo in photos if photo.id in known]
+    comparisons = [(photo.export_boxes, known[photo.id]) for photo in scored]
+    scores = score_boxes(monitor.track(comparisons, "Scoring", len(comparisons)))
+    if not scores.by_tag:
+        raise StudioError(f"{truth} has no box to score against on this project's photos.")
+    if unscored := len(photos) - len(scored):
+        monitor.note(f"Not scored, as {truth.name} does not cover them: {counted(unscored, 'photo')}.")
+    tags = {tag for photo in photos for tag in photo.object_tags}
+    if unknown := [tag for tag in scores.by_tag if tag not in tags]:
+        monitor.note(f"These tags of {truth.name} are on no photo here, and score 0: {examples(unknown)}.")
+    if reviewed := sum(box.state.confirmed for photo in scored for box in photo.export_boxes):
+        monitor.note(f"The figures include {counted(reviewed, 'box')} that a person reviewed or gave.")
+    monitor.report("Computing COCO's figures")
+    return Evaluation(scores.overall, scores.by_tag, _coco_figures(comparisons), len(scored))
+
+
+def known_boxes(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> dict[int, tuple[Box, ...]]:
+    """By the id of each photo that the annotations cover, with tags spelled as in the project."""
+    monitor.report("Reading the known boxes")
+    annotations = read_annotations(truth)
+    described = [entry for entry in annotations.photos if entry.boxed]
+    if not described:
+        raise StudioError(f"{truth} has tags, but no boxes.")
+    stills = defaultdict(list)
+    for photo in photos:
+        if photo.picture.frame is None:
+            stills[photo.name].append(photo)
+    index = NameIndex(stills)
+    names = [next(filter(index.find, entry.names), entry.names[0]) for entry in described]
+    matches = index.resolve(names)
+    spelling = {tag_key(tag): tag for tag in {tag for photo in photos for tag in photo.tags}}
+
+    known, unmatched, notes = {}, [], list(annotations.notes)
+    for name, entry in monitor.track(zip(names, described, strict=True), "Matching photos", len(names)):
+        candidates = [photo for file in matches[name][:2] for photo in stills[file]]
+        if len(candidates) != 1:
+            unmatched.append(name)
+            continue
+        try:
+            boxes = entry.boxes_on(candidates[0].picture)
+        except StudioError as error:
+            notes.append(str(error))
+            continue
+        known[candidates[0].id] = tuple(replace(b, tag=spelling.setdefault(tag_key(b.tag), b.tag)) for b in boxes)
+    if unmatched:
+        notes.append(f"No photo, or several, match {counted(len(unmatched), 'name')} in it: {examples(unmatched)}.")
+    if not known:
+        raise StudioError(" ".join([f"{truth} fits none of this project's photos.", *notes[-3:]]))
+    for note in notes:
+        monitor.note(note)
+    return known
+
+
+def _coco_figures(comparisons: Sequence[Comparison]) -> dict[str, float]:
+    """By COCO's own rules, which excuse crowds but know nothing of difficult objects."""
+    from pycocotools.coco import COCO
+    from pycocotools.cocoeval import COCOeval
+
+    tags = sorted({box.tag for _, known in comparisons for box in known})
+    classes = {tag: number for number, tag in enumerate(tags, 1)}
+
+    def data_set(boxes_of_photos: Sequence[Sequence[Box]]) -> COCO:
+        placed = [(image, box) for image, boxes in enumerate(boxes_of_photos, 1) for box in boxes if box.tag in classes]
+        result = COCO()
+        result.dataset = {
+            "images": [{"id": image} for image in range(1, len(boxes_of_photos) + 1)],
+            "categories": [{"id": number} for number in classes.values()],
+            "annotations": [
+                box_record(box, id_, image, classes[box.tag]) | {"score": box.score}
+                for id_, (image, box) in enumerate(placed, 1)
+            ],
+        }
+        result.createIndex()
+        return result
+
+    with redirect_stdout(io.StringIO()):
+        found, known = zip(*comparisons, strict=True)
+        scorer = COCOeval(data_set(known), data_set(found), "bbox")
+        scorer.evaluate()
+        scorer.accumulate()
+        scorer.summarize()
+    return {name: 100 * float(value) for name, value in zip(COCO_FIGURES, scorer.stats, strict=True) if value >= 0}
