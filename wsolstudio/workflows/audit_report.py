@@ -67,7 +67,7 @@ def report_page(audit: Audit) -> str:
 <h2>By tag</h2>
 {_bars(by_tag)}
 <h2>How it was measured</h2>
-<p class="note">A person was given {counted(len(audit.checks), "box")}, drawn at random (seed {audit.seed})
+<p class="note">A person was given {counted(len(audit.checks), "box", "boxes")}, drawn at random (seed {audit.seed})
 from the {audit.population:,} that were suggested and not yet reviewed. A box is correct if it was accepted, or adjusted
 so little that it kept its tag and an IoU of {MATCH_IOU} or more. The interval is exact for a sample without
 replacement; it counts an unchecked box as wrong for its lower end and as correct for its upper end. The rows by score

@@ -14,7 +14,7 @@ from wsolstudio.core.metrics import Comparison, Figures, score_boxes
 from wsolstudio.core.photo import Photo
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import tag_key
-from wsolstudio.core.wording import counted, examples
+from wsolstudio.core.wording import counted, some_of
 from wsolstudio.formats.annotations import read_annotations
 from wsolstudio.formats.coco import box_record
 from wsolstudio.formats.names import NameIndex
@@ -58,9 +58,9 @@ def evaluate(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> Evaluati
         monitor.note(f"Not scored, as {truth.name} does not cover them: {counted(unscored, 'photo')}.")
     tags = {tag for photo in photos for tag in photo.object_tags}
     if unknown := [tag for tag in scores.by_tag if tag not in tags]:
-        monitor.note(f"These tags of {truth.name} are on no photo here, and score 0: {examples(unknown)}.")
+        monitor.note(f"These tags of {truth.name} are on no photo here, and score 0: {some_of(unknown)}.")
     if reviewed := sum(box.state.confirmed for photo in scored for box in photo.export_boxes):
-        monitor.note(f"The figures include {counted(reviewed, 'box')} that a person reviewed or gave.")
+        monitor.note(f"The figures include {counted(reviewed, 'box', 'boxes')} that a person reviewed or gave.")
     monitor.report("Computing COCO's figures")
     return Evaluation(scores.overall, scores.by_tag, _coco_figures(comparisons), len(scored))
 
@@ -94,7 +94,7 @@ def known_boxes(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> dict[
             continue
         known[candidates[0].id] = tuple(replace(b, tag=spelling.setdefault(tag_key(b.tag), b.tag)) for b in boxes)
     if unmatched:
-        notes.append(f"No photo, or several, match {counted(len(unmatched), 'name')} in it: {examples(unmatched)}.")
+        notes.append(f"No photo, or several, match {counted(len(unmatched), 'name')} in it: {some_of(unmatched)}.")
     if not known:
         raise StudioError(" ".join([f"{truth} fits none of this project's photos.", *notes[-3:]]))
     for note in notes:

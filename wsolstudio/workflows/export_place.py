@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
-from wsolstudio.core.wording import examples
+from wsolstudio.core.wording import some_of
 from wsolstudio.formats.manifest import MANIFEST, file_digest, is_export, written_files
 
 _DISPOSABLE = ("*/.DS_Store", "*/._*", "*/Thumbs.db", "*/desktop.ini", "/labels/*.cache")
@@ -115,7 +115,7 @@ def _check_unedited(out: Path, monitor: Monitor) -> None:
     tracked = monitor.track(names, "Checking the earlier export", len(names)) if names else ()
     if edited := [name for name in tracked if file_digest(out / name) != digests.get(name)]:
         raise StudioError(
-            f"The export in {out} was edited after it was written: {examples(edited)}. Move it, or choose a new folder."
+            f"The export in {out} was edited after it was written: {some_of(edited)}. Move it, or choose a new folder."
         )
 
 

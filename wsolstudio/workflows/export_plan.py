@@ -13,7 +13,7 @@ from wsolstudio.core.geometry import clip
 from wsolstudio.core.photo import Photo
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Role, Tag
-from wsolstudio.core.wording import counted, examples
+from wsolstudio.core.wording import counted, some_of
 from wsolstudio.extensions.exporter import Dataset, ExportedPhoto
 from wsolstudio.formats.file_names import photo_ids
 from wsolstudio.imaging.clean_copy import MAX_JPEG_SIDE
@@ -87,7 +87,7 @@ class ExportPlan:
         for split, count in self.split_counts.items():
             missing = [tag for tag in self.dataset.tags if tag in exported - present[split]]
             if missing and count:
-                warnings.append(f"The {split} split has no photo of: {examples(missing)}.")
+                warnings.append(f"The {split} split has no photo of: {some_of(missing)}.")
             elif missing and (split != "val" or self.validation_wanted):
                 warnings.append(f"The {split} split has no photos.")
         if self.torn_groups:
@@ -99,12 +99,12 @@ class ExportPlan:
         sides = ", ".join(f"{count:,} {split}" for split, count in self.split_counts.items())
         left_out = sum(map(len, self.left_out.values()))
         rest = f"; {counted(left_out, 'photo')} left out" if left_out else ""
-        return f"{counted(self.photo_count, 'photo')} ({sides}) with {counted(self.box_count, 'box')}{rest}"
+        return f"{counted(self.photo_count, 'photo')} ({sides}) with {counted(self.box_count, 'box', 'boxes')}{rest}"
 
     def omissions(self) -> list[str]:
         """A sentence for each reason."""
         return [
-            f"Left out {counted(len(photos), 'photo')} ({reason}): {examples([photo.name for photo in photos])}."
+            f"Left out {counted(len(photos), 'photo')} ({reason}): {some_of([photo.name for photo in photos])}."
             for reason, photos in self.left_out.items()
         ]
 
