@@ -64,6 +64,6 @@ class Weights:
         except Exception as error:  # The hub client raises its HTTP library's errors as well as its own.
             raise StudioError(
                 f"The weights of {self.repo} ({total} MB) could not be downloaded: connect to the internet, with that "
-                "much disk free, and try again, or run `wsolstudio weights` to see how to bring them from another machine."
+                "much disk free, and try again, or see `wsolstudio weights` for a machine with no network."
             ) from error
         return Path(paths[0]).parent
