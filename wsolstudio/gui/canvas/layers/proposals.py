@@ -1,0 +1,47 @@
+"""The regions that the model chose among."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPen
+
+from wsolstudio.gui.canvas.layers.layer import Layer
+from wsolstudio.gui.canvas.paint import draw_ramp, ramp_colour
+from wsolstudio.gui.canvas.scene import Scene, contains, rect_of
+
+RAMP = "viridis"
+
+
+class ProposalsLayer(Layer):
+    title = "Proposals"
+    key = "P"
+    legend = "The regions that were considered, by score from 0 (purple) to 1 (yellow)."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.limit = 10
+
+    def set_limit(self, limit: int) -> None:
+        self.limit = limit
+        self.update()
+
+    def has_content(self, scene: Scene) -> bool:
+        return len(self._best(scene)) > 0
+
+    def draw(self, painter: QPainter, scene: Scene) -> None:
+        for proposal in self._best(scene)[::-1]:
+            score = float(proposal[4])
+            painter.setPen(QPen(ramp_colour(RAMP, score), 2 if score >= 0.5 else 1))
+            painter.drawRect(self.place(rect_of(proposal)))
+
+    def draw_legend(self, painter: QPainter, area: QRectF) -> None:
+        draw_ramp(painter, area, RAMP)
+
+    def describe(self, scene: Scene, x: float, y: float) -> str:
+        for rank, proposal in enumerate(self._best(scene), 1):
+            if contains(rect_of(proposal), x, y):
+                return f"Proposal {rank}: {proposal[4]:.2f}"
+        return ""
+
+    def _best(self, scene: Scene) -> NDArray[np.float32]:
+        return scene.seen.proposals[: self.limit] if scene.seen else np.empty((0, 5), np.float32)

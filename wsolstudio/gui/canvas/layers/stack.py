@@ -1,0 +1,21 @@
+"""The editor's layers."""
+
+from wsolstudio.gui.canvas.layers.boxes import BoxesLayer
+from wsolstudio.gui.canvas.layers.clicks import ClicksLayer
+from wsolstudio.gui.canvas.layers.heat import HeatLayer
+from wsolstudio.gui.canvas.layers.known import KnownLayer
+from wsolstudio.gui.canvas.layers.masks import MasksLayer
+from wsolstudio.gui.canvas.layers.proposals import ProposalsLayer
+from wsolstudio.gui.canvas.layers.views import ViewsLayer
+
+
+class Stack:
+    def __init__(self) -> None:
+        self.heat = HeatLayer()
+        self.masks = MasksLayer()
+        self.proposals = ProposalsLayer()
+        self.known = KnownLayer()
+        self.views = ViewsLayer()
+        self.boxes = BoxesLayer()
+        self.bottom_first = (self.heat, self.masks, self.proposals, self.known, self.views, self.boxes, ClicksLayer())
+        self.proposals.hide()

@@ -1,0 +1,1 @@
+"""Where the three views differ, on one photo and over the collection."""

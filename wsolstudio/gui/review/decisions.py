@@ -1,0 +1,63 @@
+"""What one key decides about the selected box, or about the whole photo."""
+
+from wsolstudio.core.geometry import clip
+from wsolstudio.gui.canvas.bench import Bench
+from wsolstudio.gui.canvas.scene import id_of, rect_of
+
+
+class Decisions:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._session = bench.session
+
+    def accept(self) -> None:
+        if box := self._bench.selected:
+            if not box.state.confirmed:
+                self._session.edit(lambda project: project.boxes.accept([id_of(box)]))
+            self._bench.select_undecided()
+
+    def reject(self) -> None:
+        if box := self._bench.selected:
+            self._session.edit(lambda project: project.boxes.reject([id_of(box)]))
+            self._bench.select_undecided()
+
+    def drop_tag(self) -> None:
+        """The tag has no box because its object is not there."""
+        if (photo := self._bench.photo) and isinstance(tag := self._bench.entry, str):
+            self._session.edit(lambda project: project.tags.remove([photo.id], tag))
+
+    def take_view(self, view: int) -> None:
+        """For the selected box, or as the box of a tag that has none."""
+        photo, scene = self._bench.photo, self._bench.scene
+        if not (photo and scene and scene.tag and scene.rounds):
+            return
+        rect = clip(rect_of(scene.views[view]), photo.picture.width, photo.picture.height)
+        same = next((box for box in scene.boxes if (box.tag, box.rect) == (scene.tag, rect)), None)
+        if box := scene.selected or same:
+            self._bench.edit(box, rect=rect)
+        else:
+            self._bench.select(self._bench.draw(photo, scene.tag, rect))
+
+    def toggle_difficult(self) -> None:
+        if box := self._bench.selected:
+            self._bench.edit(box, difficult=not box.difficult)
+
+    def accept_photo(self) -> None:
+        if (photo := self._bench.photo) and self._session.edit(
+            lambda project: project.review.mark_reviewed([photo.id])
+        ):
+            if photo.unboxed_tags:
+                self._session.say(
+                    f"Exports leave out {photo.name} until “{photo.unboxed_tags[0]}” is boxed or removed."
+                )
+            self._go_on()
+
+    def mark_empty(self) -> None:
+        if (photo := self._bench.photo) and self._session.edit(lambda project: project.review.mark_empty([photo.id])):
+            self._go_on()
+
+    def _go_on(self) -> None:
+        if self._session.project.runs.current():
+            self._session.next_doubtful()
+        else:
+            self._session.step(1)

@@ -1,0 +1,37 @@
+"""What the tools ask of the models. These run in the models' process, so no Qt is imported here."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from wsolstudio.core.box import Rect
+from wsolstudio.core.photo import Photo
+from wsolstudio.core.pointing import Click, Regions
+from wsolstudio.core.progress import Monitor
+from wsolstudio.project import Pointing, Project
+
+
+@cache
+def _pointing(project: Project) -> Pointing:
+    return project.pointer()
+
+
+def prepare(project: Project, monitor: Monitor, photo: Photo) -> None:
+    _pointing(project).prepare(photo, monitor)
+
+
+def point(project: Project, monitor: Monitor, photo: Photo, clicks: Sequence[Click]) -> tuple[Regions, str | None]:
+    """What the clicks may mean, and the likeliest tag."""
+    prepare(project, monitor, photo)
+    regions = _pointing(project).regions(photo, clicks)
+    if not regions.choices:
+        return regions, None
+    return regions, _pointing(project).likeliest_tag(photo, regions.choices[regions.likeliest])
+
+
+def outline(project: Project, monitor: Monitor, photo: Photo, rect: Rect) -> bytes:
+    prepare(project, monitor, photo)
+    return _pointing(project).outline(photo, rect)
+
+
+def grabcut(project: Project, monitor: Monitor, box_id: int) -> int:
+    return project.outline([box_id], "grabcut", monitor)
