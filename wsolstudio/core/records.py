@@ -6,7 +6,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from wsolstudio.core.photo import PlacedBox
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Settings
 
@@ -30,7 +29,8 @@ class FileRecord:
     size: int
     mtime_ns: int
     picture: Picture
-    tags: tuple[str, ...] = ()
+    tags: tuple[str, ...] | None = ()
+    """None if the source does not mention the file, which then keeps the tags that it had."""
     split: str | None = None
     seconds: float | None = None
     taken: float | None = None
@@ -82,12 +82,12 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Point:
-    """A photo in the plot of agreement against score."""
+    """A tag of a photo, in the plot of agreement against score."""
 
     photo_id: int
+    tag: str
     agreement: float
     score: float
-    doubt: float
 
 
 @dataclass(frozen=True)
@@ -97,20 +97,6 @@ class TagSuggestion:
     missing: bool
     """True if the photo seems to lack the tag; False if it has the tag and that seems wrong."""
     likelihood: float
-
-
-@dataclass(frozen=True)
-class AuditSample:
-    """Boxes drawn at random for a person to judge."""
-
-    id: int
-    run_id: int | None
-    population: int
-    """The number of boxes that they were drawn from."""
-    boxes: tuple[PlacedBox, ...]
-    """As they were when they were drawn."""
-    verdicts: Mapping[int, bool]
-    """By box id: whether it is correct. Those not yet judged are absent."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,126 @@
+"""Creating, checking and upgrading the project's one SQLite file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from wsolstudio.core.errors import StudioError
+from wsolstudio.store.schema import APPLICATION_ID, migrations
+
+FILE_NAME = "project.sqlite"
+HEADS_FOLDER = "heads"
+RUN_LOCK = "run.lock"
+BUSY_SECONDS = 30.0
+
+_DAMAGED = "is damaged, or is not a project ({error}). Restore it from a backup."
+_READ_ONLY = "cannot be written ({error}). Make its folder writable, or copy it to one that is."
+_TROUBLES = {
+    sqlite3.SQLITE_FULL: "cannot be saved, because the disk is full. Free some space and try again.",
+    sqlite3.SQLITE_IOERR: "cannot be read or saved ({error}). Check that its drive is connected and is not full.",
+    sqlite3.SQLITE_BUSY: "is being changed by another window or command. Try again when that has finished.",
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Turn trouble with the disk or the file into a message for the user."""
+    try:
+        yield
+    except OverflowError as error:
+        raise StudioError("That number is too large: the limit is 2^63 - 1.") from error
+    except sqlite3.DatabaseError as error:
+        trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        if trouble is None:
+            raise
+        raise StudioError(f"The project {folder} {trouble.format(error=error)}") from error
+
+
+def damaged(folder: Path, cause: object) -> StudioError:
+    return StudioError(f"The project {folder} {_DAMAGED.format(error=cause)}")
+
+
+def unwritable(folder: Path, error: OSError) -> StudioError:
+    return StudioError(f"The project {folder} cannot be written: {error.strerror or error}.")
+
+
+def connect(path: Path, mode: str = "rw") -> Database:
+    """With SQLite's default journal: WAL is unsafe on network drives, and cannot be read in a read-only folder."""
+    connection = sqlite3.connect(
+        f"{path.as_uri()}?mode={mode}", uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    connection.execute("PRAGMA trusted_schema = OFF")
+    return Database(connection, execute_plugins=False)
+
+
+def format_version() -> int:
+    with closing(Database(memory=True, execute_plugins=False)) as blank:
+        return len(migrations.pending(blank))
+
+
+def create(folder: Path) -> None:
+    """The file gets its name only once it is complete."""
+    from filelock import FileLock
+
+    draft = folder / f"{FILE_NAME}.new"
+    refuse_links(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / RUN_LOCK), explained(folder):
+            if (folder / FILE_NAME).exists():
+                return
+            draft.unlink(missing_ok=True)
+            with closing(connect(draft, "rwc")) as db:
+                _migrate(db)
+            draft.rename(folder / FILE_NAME)
+    except OSError as error:
+        raise unwritable(folder, error) from error
+
+
+def refuse_links(folder: Path) -> None:
+    """Through a link, someone else's project could have a file outside it overwritten."""
+    for name in (FILE_NAME, f"{FILE_NAME}-journal", HEADS_FOLDER, RUN_LOCK):
+        if (folder / name).is_symlink():
+            raise StudioError(f"{folder / name} is a link, which a project may not hold. Replace it with a copy.")
+
+
+def make_ready(folder: Path) -> None:
+    """Refuse a file that this version cannot use, untouched, and bring an older one up to date."""
+    refuse_links(folder)
+    with explained(folder), closing(connect(folder / FILE_NAME)) as db:
+        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise damaged(folder, f"{FILE_NAME} is of another kind")
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > format_version():
+            raise StudioError(
+                f"The project {folder} is from a newer WSOL Studio (format {version}). Upgrade to open it."
+            )
+        if db.execute("SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')").fetchone():
+            raise damaged(folder, "it holds triggers or views that WSOL Studio did not write")
+        if version < format_version():
+            _back_up(db, folder / f"{FILE_NAME}.format-{version:d}.backup")
+            _migrate(db)
+
+
+def _back_up(db: Database, path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise unwritable(path.parent, error) from error
+    with closing(connect(path, "rwc")) as copy:
+        db.conn.backup(copy.conn)
+
+
+def _migrate(db: Database) -> None:
+    """All or nothing: closing the connection rolls back whatever was not committed."""
+    db.execute("BEGIN IMMEDIATE")
+    migrations.apply(db)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {format_version()}")
+    db.commit()
