@@ -32,9 +32,10 @@ class AnnotatedPhoto:
     stated_size: tuple[float, float] | None = None
     """The width and height in which they are measured. None if the file does not say."""
 
-    def boxes_on(self, picture: Picture) -> tuple[Box, ...]:
-        """The boxes, as a person's, in the picture's own upright pixels and inside it. Those of no area are dropped.
+    def boxes_on(self, picture: Picture, keep_flat: bool = False) -> tuple[Box, ...]:
+        """The boxes, as a person's, in the picture's own upright pixels and inside it.
 
+        Those of no area, which a stray click leaves, are dropped unless `keep_flat`.
         Raises StudioError if they were drawn on a picture of another shape.
         """
         if not self.stated_boxes:
@@ -55,9 +56,10 @@ class AnnotatedPhoto:
         boxes = []
         for box, (x0, y0, x1, y1) in zip(self.stated_boxes, rects, strict=True):
             rect = clip((x0 * across, y0 * down, x1 * across, y1 * down), picture.width, picture.height)
-            if rect[0] < rect[2] and rect[1] < rect[3]:
+            flat = x0 == x1 or y0 == y1
+            if (rect[0] < rect[2] and rect[1] < rect[3]) or (flat and keep_flat):
                 boxes.append(replace(box, rect=rect))
-            elif x0 != x1 and y0 != y1:
+            elif not flat:
                 raise StudioError(f"A box of {box.tag!r} lies outside {picture.path.name}.")
         if not boxes:
             raise StudioError(f"The boxes of {picture.path.name} have no area.")

@@ -53,8 +53,6 @@ def _segment(marker: int, content: bytes) -> bytes:
 
 
 def _encoded(image: Image.Image, profile: bytes) -> bytes:
-    image.load()
-    image.info = {}  # Pillow would carry a comment over.
     stream = io.BytesIO()
-    image.save(stream, "JPEG", quality=95, subsampling="4:4:4", icc_profile=profile)
+    image.save(stream, "JPEG", quality=95, subsampling="4:4:4", icc_profile=profile, comment=b"", xmp=b"")
     return stream.getvalue()

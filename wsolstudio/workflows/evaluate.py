@@ -88,7 +88,7 @@ def known_boxes(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> dict[
             unmatched.append(name)
             continue
         try:
-            boxes = entry.boxes_on(candidates[0].picture)
+            boxes = entry.boxes_on(candidates[0].picture, keep_flat=True)  # Other scorers count them too.
         except StudioError as error:
             notes.append(str(error))
             continue
