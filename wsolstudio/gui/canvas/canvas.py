@@ -12,6 +12,8 @@ from wsolstudio.gui.canvas.pixels import PixelLoader
 from wsolstudio.gui.canvas.view import WHEEL_NOTCH, PhotoView
 from wsolstudio.gui.tools.tool import Tool
 
+MARGIN = 20
+"""Room for a label above a box at the top of the photo."""
 DRAG_FROM = 6
 """A hand that moves less than this with the button down meant to click."""
 
@@ -21,7 +23,7 @@ class Canvas(PhotoView):
 
     def __init__(self, bench: Bench, loader: PixelLoader, layers: Sequence[Layer]) -> None:
         guides = GuidesLayer()
-        super().__init__(loader, [*layers, guides])
+        super().__init__(loader, [*layers, guides], MARGIN)
         self.guides = guides
         self.tools: Sequence[Tool] = ()
         self._bench = bench

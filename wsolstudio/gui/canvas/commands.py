@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton
 
 from wsolstudio.gui.actions import tool_button
 from wsolstudio.gui.canvas.bench import Bench
@@ -30,9 +31,10 @@ class CommandBar(QFrame):
         self.setProperty("kind", "bar")
         self._bench = bench
         self._for_a_box: list[QAction] = []
+        self._worded: list[QToolButton] = []
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(8, 5, 8, 5)
-        self._row.setSpacing(2)
+        self._row.setSpacing(4)
         decisions = Decisions(bench)
 
         self._show(*tools.add_modes(keys, BOXES))
@@ -42,11 +44,23 @@ class CommandBar(QFrame):
         self._add_photo_commands(keys, decisions)
         self._add_shaping(keys, tools)
         self._add_looking(keys, canvas)
+        self._width_with_words = self.sizeHint().width()
         bench.changed.connect(self._refresh)
 
     def _show(self, *actions: QAction) -> None:
         for action in actions:
-            self._row.addWidget(tool_button(action, with_text=True))
+            self._worded.append(tool_button(action, with_text=True))
+            self._row.addWidget(self._worded[-1])
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the buttons give up their words."""
+        style = Qt.ToolButtonStyle
+        wanted = style.ToolButtonTextBesideIcon if self.width() >= self._width_with_words else style.ToolButtonIconOnly
+        for button in self._worded:
+            button.setToolButtonStyle(wanted)
 
     def _add_box_commands(self, keys: Keys, decisions: Decisions, tools: Toolbox) -> None:
         self._for_a_box = [

@@ -10,8 +10,8 @@ from wsolstudio.gui.widgets.parts import button
 def rule() -> QFrame:
     """Between groups of buttons."""
     line = QFrame()
-    line.setFixedSize(13, 20)
-    line.setStyleSheet("border-left: 1px solid rgba(128, 134, 146, 90); margin-left: 6px")
+    line.setFixedSize(1, 20)
+    line.setStyleSheet("background: rgba(128, 134, 146, 90)")
     return line
 
 

@@ -48,4 +48,11 @@ class StatusLine(QFrame):
             return f"“{short(tag)}” has no box. Click it or drag around it, or press R if it is not there."
         if assistant.problem and self._tools.point in self._tools.mode.tools:
             return f"Drag to draw. {assistant.problem}"
+        if (
+            self._bench.selected
+            and not self._bench.selected.state.confirmed
+            and self._tools.mode is self._tools.modes[0]
+        ):
+            views = ", 1 2 3 take a view's box" if self._bench.scene and self._bench.scene.rounds else ""
+            return f"A accepts the box, X rejects it{views}. Or click the object to box it afresh."
         return self._tools.mode.hint

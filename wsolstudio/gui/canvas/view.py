@@ -15,8 +15,6 @@ from wsolstudio.gui.canvas.readout import Readout
 from wsolstudio.gui.canvas.scene import Scene, contains
 from wsolstudio.gui.theme import theme
 
-MARGIN = 20
-"""Around a fitted photo: room for a label above a box at its top."""
 CLOSEST_ZOOM = 40.0
 WHEEL_NOTCH = 120
 ZOOM_STEP = 1.25
@@ -25,8 +23,10 @@ ZOOM_STEP = 1.25
 class PhotoView(pg.GraphicsView):
     moved = Signal()
 
-    def __init__(self, loader: PixelLoader, layers: Sequence[Layer]) -> None:
+    def __init__(self, loader: PixelLoader, layers: Sequence[Layer], margin: int = 0) -> None:
+        """`margin` is kept around a fitted photo."""
         super().__init__()
+        self._margin = margin
         self.shown: Scene | None = None
         self.layers = [PhotoLayer(loader), *layers]
         self._box = pg.ViewBox(lockAspect=True, invertY=True, enableMouse=False, enableMenu=False, defaultPadding=0)
@@ -123,7 +123,7 @@ class PhotoView(pg.GraphicsView):
 
     def _fitting_zoom(self) -> float:
         assert self.shown
-        width, height = (max(side - 2 * MARGIN, 1) for side in (self.width(), self.height()))
+        width, height = (max(side - 2 * self._margin, 1) for side in (self.width(), self.height()))
         return min(width / self.shown.picture.width, height / self.shown.picture.height)
 
     def _look(self, centre: QPointF, zoom: float, fitted: bool = False) -> None:

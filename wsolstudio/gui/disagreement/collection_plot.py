@@ -6,9 +6,10 @@ from PySide6.QtGui import QShowEvent
 
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import Point
+from wsolstudio.core.wording import counted
 from wsolstudio.gui.disagreement.plot import AgreementPlot
 from wsolstudio.gui.session import Session
-from wsolstudio.gui.text import count, label
+from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.live_panel import LivePanel
 from wsolstudio.gui.widgets.parts import button, column, one_line, row
 
@@ -53,6 +54,6 @@ class CollectionPlot(LivePanel):
             return
         only = self.session.filter.only
         self.plot.emphasize(self.session.order if self.session.filter.words else None)
-        self.summary.setText(HINT if only is None else f"{count(len(self.session.order), 'photo')} selected")
+        self.summary.setText(HINT if only is None else f"{counted(len(self.session.order), 'photo')} selected")
         self.browse.setVisible(only is not None)
         self.clear.setVisible(only is not None)

@@ -23,7 +23,7 @@ from wsolstudio.gui.disagreement.view_pane import ViewPane
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
-from wsolstudio.gui.widgets.parts import STRETCH, choice, column, frame, row, set_choices
+from wsolstudio.gui.widgets.parts import choice, column, frame, one_line, row, set_choices
 
 GROUP = "Disagreement"
 
@@ -50,9 +50,9 @@ class DisagreementPanel(QWidget):
 
     def _build_bar(self, keys: Keys) -> QWidget:
         title, self.tags, self.rounds = PhotoTitle(self.bench), choice(), RoundSlider(self.bench, keys, GROUP)
-        self.round, self.agreement = label(kind="muted"), label()
+        self.round, self.agreement = label(kind="muted"), one_line()
         self.agreement.setToolTip("The mean IoU between the views' boxes in this round")
-        title.setFixedWidth(230)
+        title.setFixedWidth(200)
         self.rounds.setFixedWidth(90)
         self.tags.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tags.activated.connect(lambda: self._show_tag(self.tags.currentData()))
@@ -60,7 +60,7 @@ class DisagreementPanel(QWidget):
         keys.add(GROUP, "Fit the photo", "F", self.panes[0].view.fit)
         opening = keys.add(GROUP, "Open in the editor", ("Return", "Enter"), self._open)
         steps = map(tool_button, keys.add_photo_steps(GROUP))
-        parts = (*steps, title, rule(), self.tags, self.agreement, rule(), self.round, self.rounds, STRETCH)
+        parts = (*steps, title, rule(), self.tags, (self.agreement, 1), self.round, self.rounds, rule())
         return frame("bar", row(*parts, enter_button(opening, "Open in the editor"), margin=6))
 
     def _begin_photo(self) -> None:

@@ -24,7 +24,7 @@ class ViewPane(QFrame):
         self._bench = bench
         self._number = number
         layer = ViewsLayer([number])
-        self.view = PhotoView(loader, [layer])
+        self.view = PhotoView(loader, [layer], margin=2)
         self.score, self.overlaps = label(kind="muted"), one_line(kind="muted")
         name, decisions = str(number + 1), Decisions(bench)
         self._take = keys.add(group, f"Take the box of view {name}", name, lambda: decisions.take_view(number), "check")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from wsolstudio.core.box import BoxState
 from wsolstudio.core.tag import Role
+from wsolstudio.core.wording import counted
 from wsolstudio.gui.actions import tool_button
 from wsolstudio.gui.canvas.keys import ARROWS, Keys
 from wsolstudio.gui.canvas.parts import enter_button, rule
@@ -16,7 +17,7 @@ from wsolstudio.gui.canvas.scene import id_of
 from wsolstudio.gui.review.crop_grid import CropGrid
 from wsolstudio.gui.review.crops import CropLoader
 from wsolstudio.gui.session import Session
-from wsolstudio.gui.text import count, label
+from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.parts import button, choice, column, frame, one_line, row, set_choices
 from wsolstudio.project import Project
@@ -161,7 +162,7 @@ class CropSheet(QWidget):
         right, wrong = self._verdicts()
 
         def decide(project: Project) -> None:
-            with project.history.step(f"Review {count(len(right) + len(wrong), 'crop')}"):
+            with project.history.step(f"Review {counted(len(right) + len(wrong), 'crop')}"):
                 project.boxes.accept(right)
                 project.boxes.reject(wrong)
 

@@ -9,7 +9,7 @@ from wsolstudio.core.box import Box, Rect
 from wsolstudio.core.geometry import areas, clip
 from wsolstudio.core.picture import Picture
 from wsolstudio.gui.canvas.bench import Bench
-from wsolstudio.gui.canvas.layers.boxes import label_area
+from wsolstudio.gui.canvas.layers.boxes import label_areas
 from wsolstudio.gui.canvas.layers.layer import Layer
 from wsolstudio.gui.canvas.paint import to_qrect
 from wsolstudio.gui.canvas.view import PhotoView
@@ -79,11 +79,13 @@ class AdjustTool(Tool):
             return None
         boxes = sorted(scene.boxes, key=lambda box: (box.id != scene.selected_id, areas(box.rect)[0]))
         placed = [(box, self.view.to_screen.mapRect(to_qrect(box.rect))) for box in boxes]
+        labels = label_areas(scene.boxes, self.view.to_screen, QRectF(self.view.rect()))
         for box, area in placed:
             edges = edges_near(area, position)
-            if len(edges) < 2 and label_area(box, area, QRectF(self.view.rect())).contains(position):
+            if len(edges) < 2 and labels.get(box.id, QRectF()).contains(position):
                 return Grip(box, WHOLE)
-            if edges:
+        for box, area in placed:
+            if edges := edges_near(area, position):
                 return Grip(box, edges)
         inside = [box for box, area in placed if self._by_inside and area.contains(position)]
         return Grip(min(inside, key=lambda box: areas(box.rect)[0]), WHOLE) if inside else None

@@ -1,15 +1,16 @@
 """The boxes that an export would write, with their labels and handles."""
 
+from collections.abc import Sequence
 from itertools import product
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.geometry import areas
 from wsolstudio.gui.canvas.layers.layer import Layer
-from wsolstudio.gui.canvas.paint import UNDECIDED, chip, chip_size, short, stroke
-from wsolstudio.gui.canvas.scene import Scene, contains
+from wsolstudio.gui.canvas.paint import UNDECIDED, chip, chip_size, short, stroke, to_qrect
+from wsolstudio.gui.canvas.scene import Scene, contains, id_of
 from wsolstudio.gui.theme import theme
 
 HANDLE = 7.0
@@ -19,12 +20,21 @@ def caption(box: Box) -> str:
     return f"✓ {short(box.tag)}" if box.state.confirmed else f"{short(box.tag)}  {box.score:.2f}"
 
 
-def label_area(box: Box, area: QRectF, screen: QRectF) -> QRectF:
-    """Above the box's corner, but kept on the screen for as long as the box is."""
-    size = chip_size(caption(box))
-    x = min(max(area.left() - 1, screen.left()), screen.right() - size.width())
-    y = max(area.top() - size.height(), screen.top())
-    return QRectF(QPointF(round(x), round(y)), size) if area.intersects(screen) else QRectF()
+def label_areas(boxes: Sequence[Box], to_screen: QTransform, screen: QRectF) -> dict[int | None, QRectF]:
+    """By id. A label is above its box's corner, or beside another label there, and on the screen while its box is."""
+    labels: dict[int | None, QRectF] = {}
+    for box in sorted(boxes, key=id_of):
+        area, size = to_screen.mapRect(to_qrect(box.rect)), chip_size(caption(box))
+        if area.intersects(screen):
+            x = min(max(area.left() - 1, screen.left()), screen.right() - size.width())
+            label = QRectF(QPointF(round(x), round(max(area.top() - size.height(), screen.top()))), size)
+            for other in sorted(
+                filter(label.adjusted(0, 2, area.width(), -2).intersects, labels.values()), key=QRectF.x
+            ):
+                if other.intersects(label) and other.right() < area.right():
+                    label.moveLeft(round(other.right()) + 2)
+            labels[box.id] = label
+    return labels
 
 
 class BoxesLayer(Layer):
@@ -39,12 +49,15 @@ class BoxesLayer(Layer):
             if box.id is not None and box.id == scene.hovered_id:
                 painter.fillRect(area, QColor(255, 255, 255, 30))
             stroke(painter, area, colour, 3 if selected else 2)
-            if box is not scene.draft:
+        labels = label_areas(scene.boxes, self.to_screen, self.screen)
+        for box in scene.shown_boxes:
+            if box is not scene.draft and box.id in labels:
                 # A solid label is a person's word; a dark one is still the model's.
-                fill, ink = (colour, None) if box.state.confirmed else (UNDECIDED, colour.lighter(125))
-                chip(painter, label_area(box, area, self.screen), caption(box), fill, ink)
-            if selected:
-                self._draw_handles(painter, area)
+                colour = theme.tag_colour(box.tag)
+                fill, ink = (colour, None) if box.state.confirmed else (UNDECIDED, colour.lighter(135))
+                chip(painter, labels[box.id], caption(box), fill, ink)
+        if box := scene.draft or scene.selected:
+            self._draw_handles(painter, self.place(box.rect))
 
     def draw_legend(self, painter: QPainter, area: QRectF) -> None:
         painter.setPen(QPen(QColor(theme.colours.accent), 2))

@@ -1,11 +1,11 @@
 """Boxes that are known to be true, to compare with."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from wsolstudio.core.geometry import iou
 from wsolstudio.gui.canvas.layers.layer import Layer
-from wsolstudio.gui.canvas.paint import chip, chip_size, short, stroke
+from wsolstudio.gui.canvas.paint import short, stroke
 from wsolstudio.gui.canvas.scene import Scene, contains
 from wsolstudio.gui.theme import theme
 
@@ -22,10 +22,7 @@ class KnownLayer(Layer):
 
     def draw(self, painter: QPainter, scene: Scene) -> None:
         for box in scene.known:
-            area, size = self.place(box.rect), chip_size(short(box.tag))
-            stroke(painter, area, QColor("white"), 1, STYLE)
-            corner = area.bottomRight() - QPointF(size.width(), size.height())
-            chip(painter, QRectF(corner, size), short(box.tag), QColor(255, 255, 255, 200))
+            stroke(painter, self.place(box.rect), QColor("white"), 1, STYLE)
 
     def draw_legend(self, painter: QPainter, area: QRectF) -> None:
         painter.setPen(QPen(QColor(theme.colours.text), 1, STYLE))
