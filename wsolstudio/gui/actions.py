@@ -44,6 +44,9 @@ class Actions:
         self.groups[group].append(action)
         return action
 
+    def named(self, text: str) -> QAction:
+        return next(action for actions in self.groups.values() for action in actions if action.text() == text)
+
     def describe(self, group: str, text: str, gesture: str) -> None:
         """List on the sheet something that is no action, such as "Wheel" or "1 to 9"."""
         self.gestures[group].append((text, gesture))

@@ -1,25 +1,25 @@
 """What the panels share: the open project, the current photo and the order of the photos."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Order, Photo, PhotoState
 from wsolstudio.core.records import Change
 from wsolstudio.core.tag import Role
 from wsolstudio.gui.actions import Actions
+from wsolstudio.gui.grid.thumbnails import Thumbnails
 from wsolstudio.gui.model_process import ModelProcess
 from wsolstudio.gui.theme import theme
 from wsolstudio.gui.worker import Job, Worker
+from wsolstudio.project import Project
 
-if TYPE_CHECKING:
-    from wsolstudio.project import Project
+WATCH_MS = 2000
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,13 @@ class Filter:
     only_label: str = ""
     """Says where the photos of `only` were chosen."""
     order: Order = Order.DOUBT
+
+    @property
+    def words(self) -> str:
+        """Empty if every photo passes."""
+        state = self.state and self.state.replace("-", " ")
+        parts = (self.only is not None and self.only_label, state, self.tag, self.text and f"“{self.text}”")
+        return " · ".join(part for part in parts if part)
 
 
 class Session(QObject):
@@ -54,15 +61,22 @@ class Session(QObject):
         super().__init__(parent)
         self.project = project
         self.actions = Actions()
+        self.thumbnails = Thumbnails(self)
         self.filter = Filter()
         self.order: list[int] = []
         """It holds still while photos are edited, so that a photo does not vanish as it is accepted."""
         self.photo_id: int | None = None
+        self.wanted_box: int | None = None
+        """The editor selects it as it shows, and sets this back to None."""
         self.closed = False
         self._queue: deque[int] = deque()
         self._workers: set[Worker] = set()
         self._processes: list[ModelProcess] = []
         self._roles: dict[str, Role] = {}
+        self._revision = 0
+        self._watch = QTimer(self, interval=WATCH_MS)
+        self._watch.timeout.connect(self._look_for_outside_changes)
+        self._watch.start()
         self._committed.connect(self._follow)
         project.history.subscribe(self._committed.emit)
         self.refresh()
@@ -85,8 +99,9 @@ class Session(QObject):
             self.photo_id = photo_id
             self.photo_changed.emit()
 
-    def open_photo(self, photo_id: int) -> None:
+    def open_photo(self, photo_id: int, box_id: int | None = None) -> None:
         """Show it in the editor."""
+        self.wanted_box = box_id
         self.show_photo(photo_id)
         self.page_wanted.emit("Review")
 
@@ -96,18 +111,25 @@ class Session(QObject):
         if 0 <= wanted < len(self.order):
             self.show_photo(self.order[wanted])
 
-    def next_doubtful(self) -> None:
-        """Go down the review queue. Photos that were passed over come round again at its end."""
-        for _ in range(2):
+    def upcoming_doubtful(self) -> int | None:
+        """The next in the review queue. Photos that were passed over come round again at its end."""
+        for refill in (False, True):
+            if refill:
+                self._queue.extend(self._matching(PhotoState.TO_REVIEW, Order.DOUBT))
             while self._queue:
-                photo_id = self._queue.popleft()
+                photo_id = self._queue[0]
                 if photo_id != self.photo_id and PhotoState.TO_REVIEW in self.project.photos.get(photo_id).states:
-                    self.show_photo(photo_id)
-                    return
-            shown = set(self.order)
-            waiting = self.project.photos.ids(state=PhotoState.TO_REVIEW, order=Order.DOUBT)
-            self._queue.extend(photo_id for photo_id in waiting if photo_id in shown)
-        self.say("No other photo is waiting for review.")
+                    return photo_id
+                self._queue.popleft()
+        return None
+
+    def next_doubtful(self) -> None:
+        photo_id = self.upcoming_doubtful()
+        if photo_id is None:
+            self.say("No other photo is waiting for review.")
+        else:
+            self._queue.popleft()
+            self.show_photo(photo_id)
 
     def set_filter(self, **changes: Any) -> None:
         """Change some fields of `filter`."""
@@ -119,13 +141,16 @@ class Session(QObject):
     def restrict(self, photo_ids: Collection[int] | None, label: str = "Selection") -> None:
         self.set_filter(only=None if photo_ids is None else frozenset(photo_ids), only_label=label)
 
+    def show_only(self, photo_ids: Collection[int], label: str, order: Order = Order.DOUBT) -> None:
+        """As `restrict`, in place of any other filter."""
+        self.filter = Filter(order=order)
+        self.restrict(photo_ids, label)
+
     def clear_filter(self) -> None:
         self.set_filter(tag=None, state=None, text="", only=None)
 
     def reorder(self) -> None:
-        wanted = self.filter
-        order = self.project.photos.ids(tag=wanted.tag, state=wanted.state, text=wanted.text, order=wanted.order)
-        self.order = order if wanted.only is None else [photo_id for photo_id in order if photo_id in wanted.only]
+        self.order = self._matching(self.filter.state, self.filter.order)
         self._queue.clear()
         self.order_changed.emit()
         if self.photo_id is None and self.order:
@@ -150,6 +175,10 @@ class Session(QObject):
             return False
         return True
 
+    def edit_many(self, change: Callable[[Project], object], report: str) -> None:
+        """As `edit`, on a worker, for what may touch the whole collection."""
+        self.start(lambda monitor: change(self.project), lambda result: self.say(report))
+
     def start(self, job: Job, on_done: Callable[[Any], object] = lambda result: None) -> Worker:
         """Run a job on a thread. Its error becomes a message, and closing the project cancels it."""
         worker = Worker(job, self)
@@ -168,6 +197,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self.closed = True
+        self._watch.stop()
         for worker in self._workers:
             worker.cancel()
         self.closing.emit()
@@ -175,11 +205,22 @@ class Session(QObject):
             worker.wait()
         for process in self._processes:
             process.stop()
+        self.thumbnails.stop()
         self.project.close()
+
+    def _matching(self, state: PhotoState | None, order: Order) -> list[int]:
+        return self.project.photos.ids(self.filter.tag, state, self.filter.text, order, among=self.filter.only)
+
+    def _look_for_outside_changes(self) -> None:
+        """Another window, or a command, may work on the same project."""
+        with suppress(StudioError):  # The next edit says what is wrong, once.
+            if self.project.history.revision() != self._revision:
+                self.refresh()
 
     def _follow(self, change: Change) -> None:
         if self.closed:
             return
+        self._revision = self.project.history.revision()
         roles = {name: role for role in Role for name in self.project.tags.names(role)}
         if roles != self._roles:
             self._roles = roles

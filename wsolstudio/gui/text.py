@@ -26,11 +26,6 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def count(number: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("x") else "s")
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{max(1, round(seconds))} s"

@@ -79,6 +79,10 @@ PALETTE = {
 }
 
 
+def app_icon() -> QIcon:
+    return QIcon(str(files("wsolstudio_resources") / "icons" / "wsolstudio.svg"))
+
+
 def ink_on(colour: QColor) -> QColor:
     """Black or white, whichever reads better on a colour."""
     brightness = 0.299 * colour.redF() + 0.587 * colour.greenF() + 0.114 * colour.blueF()

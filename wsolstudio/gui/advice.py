@@ -1,0 +1,37 @@
+"""The next useful step, if there is a clear one."""
+
+from dataclasses import dataclass
+
+from wsolstudio.core.photo import PhotoState
+from wsolstudio.core.tag import Role
+from wsolstudio.core.wording import counted, some_of
+from wsolstudio.project import Project
+
+
+@dataclass(frozen=True)
+class Advice:
+    text: str
+    button: str = ""
+    command: str = ""
+    """The name of a page or of a command."""
+
+
+def advise(project: Project, counts: dict[PhotoState, int]) -> Advice | None:
+    run = project.runs.current()
+    if missing := counts[PhotoState.MISSING]:
+        return Advice(f"Missing: {counted(missing, 'photo')}.", "Find the folder", "Find moved photos…")
+    if not project.tags.names(Role.OBJECT):
+        return Advice("Select some photos, and type a tag for what is in them.")
+    if run is None:
+        return Advice("Localize finds the boxes.", "See how long it takes", "Runs")
+    if run.trial:
+        return Advice("That was a trial on a sample.", "Localize all", "Localize")
+    if doubtful_tags := list(project.review.non_objects()):
+        return Advice(f"No object seems to go with: {some_of(doubtful_tags, 3)}.", "See the tags", "Tags")
+    if project.worth_another_run():
+        return Advice("A run would now learn from your fixes.", "Localize again", "Localize")
+    if not counts[PhotoState.TO_REVIEW]:
+        return Advice("Every photo is reviewed.", "Export", "Export…")
+    if not counts[PhotoState.REVIEWED]:
+        return Advice("The most doubtful photos come first.", "Start reviewing", "Review")
+    return None

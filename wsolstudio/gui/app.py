@@ -1,0 +1,56 @@
+"""Starts the window."""
+
+import signal
+import sys
+import threading
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from wsolstudio.gui.collector import Collector
+from wsolstudio.gui.errors import explain
+from wsolstudio.gui.main_window import MainWindow
+from wsolstudio.gui.theme import theme
+
+SWITCH_SECONDS = 0.0005
+"""A worker's Python loop gives way this soon. The window waits that long after many of its calls into Qt."""
+
+SOON_NEEDED = ("wsolstudio.gui.workspace", "wsolstudio.gui.start.import_dialog", "pyqtgraph")
+
+
+def prepare_application() -> QApplication:
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(application, QApplication)
+    application.setOrganizationName("wsolstudio")
+    application.setApplicationName("wsolstudio")
+    application.setDesktopFileName("wsolstudio")
+    application.setStyle("Fusion")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    system = "light" if application.styleHints().colorScheme() == Qt.ColorScheme.Light else "dark"
+    theme.apply(QSettings().value("theme", system) == "dark")
+    return application
+
+
+def launch(path: Path | None = None) -> int:
+    """Show the window, on a project or a folder of photos, until it is closed."""
+    application = prepare_application()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    window = MainWindow()
+    Collector(window)
+    sys.excepthook = lambda kind, error, traceback: window.toast.tell(explain(error), True)
+    for interruption in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(interruption, lambda number, frame: QTimer.singleShot(0, window.close))
+    if path:
+        window.open_path(path)
+    window.show()
+    preloading = threading.Thread(target=_preload)
+    QTimer.singleShot(200, preloading.start)
+    return application.exec()
+
+
+def _preload() -> None:
+    """While the user looks at the window, so that their first click does not wait for an import."""
+    for module in SOON_NEEDED:
+        import_module(module)

@@ -1,0 +1,1 @@
+"""The Finish page: when to stop reviewing."""

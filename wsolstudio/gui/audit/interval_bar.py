@@ -1,0 +1,40 @@
+"""A share and its interval, on a scale from 0 to 100%."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from wsolstudio.gui.theme import theme
+
+INSET = 18
+
+
+class IntervalBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(40)
+        self._share: float | None = None
+        self._interval = 0.0, 1.0
+
+    def show_interval(self, share: float | None, interval: tuple[float, float]) -> None:
+        self._share, self._interval = share, interval
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.colours
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for (low, high), colour in (((0.0, 1.0), colours.border), (self._interval, colours.accent)):
+                painter.setPen(QPen(QColor(colour), 8, c=Qt.PenCapStyle.RoundCap))
+                painter.drawLine(self._point(low), self._point(high))
+            if self._share is not None:
+                painter.setPen(QPen(QColor(colours.panel), 2))
+                painter.setBrush(QColor(colours.text))
+                painter.drawEllipse(self._point(self._share), 7, 7)
+            painter.setPen(QColor(colours.muted))
+            for share in (0, 0.25, 0.5, 0.75, 1):
+                place = QRectF(self._point(share).x() - 30, 22, 60, 18)
+                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, f"{share:.0%}")
+
+    def _point(self, share: float) -> QPointF:
+        return QPointF(INSET + share * (self.width() - 2 * INSET), 10)

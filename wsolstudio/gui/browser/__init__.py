@@ -1,0 +1,1 @@
+"""The Photos page: find photos, and edit many at once."""

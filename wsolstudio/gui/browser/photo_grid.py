@@ -1,0 +1,73 @@
+"""The session's photos as a grid, or as the strip below the editor."""
+
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QShowEvent
+
+from wsolstudio.gui.grid.tile import Tile, photo_tile
+from wsolstudio.gui.grid.tile_grid import TileGrid
+from wsolstudio.gui.session import Session
+
+READ_TOGETHER = 32
+MOST_TILES = 2000
+
+
+class PhotoGrid(TileGrid):
+    def __init__(self, session: Session, strip: bool = False) -> None:
+        super().__init__(session.thumbnails, self._tile, strip)
+        self._session = session
+        self._order: list[int] = []
+        self._tiles: dict[int, Tile] = {}
+        self._following = False
+        if strip:
+            self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        session.order_changed.connect(self._follow_order)
+        session.photo_changed.connect(self._follow_photo)
+        session.photos_edited.connect(self._forget)
+
+    def selected_ids(self) -> list[int]:
+        return [self._order[row] for row in self.selected_rows()]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_order()
+        self._follow_photo()
+
+    def currentChanged(
+        self, current: QModelIndex | QPersistentModelIndex, previous: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().currentChanged(current, previous)
+        if current.isValid() and not self._following:
+            self._session.show_photo(self._order[current.row()])
+
+    def _tile(self, row: int) -> Tile:
+        if self._order[row] not in self._tiles:
+            if len(self._tiles) > MOST_TILES:
+                self._tiles.clear()
+            start = row - row % READ_TOGETHER
+            unread = [
+                photo_id for photo_id in self._order[start : start + READ_TOGETHER] if photo_id not in self._tiles
+            ]
+            self._tiles.update({photo.id: photo_tile(photo) for photo in self._session.project.photos.many(unread)})
+        return self._tiles[self._order[row]]
+
+    def _forget(self, photo_ids: frozenset[int] | None) -> None:
+        for photo_id in self._tiles.keys() & (self._tiles if photo_ids is None else photo_ids):
+            del self._tiles[photo_id]
+        self.redraw()
+
+    def _follow_order(self) -> None:
+        if self.isVisible() and self._order != self._session.order:
+            self._following = True
+            self.set_count(len(self._session.order))
+            self._order = self._session.order
+            self._following = False
+            self.scrollToTop()
+            self._follow_photo()
+
+    def _follow_photo(self) -> None:
+        if not self.isVisible() or (position := self._session.position) is None:
+            return
+        index = self.model().index(position, 0)
+        if index != self.currentIndex():
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if self.strip:
+            self.scrollTo(index, TileGrid.ScrollHint.PositionAtCenter)

@@ -1,0 +1,1 @@
+"""A grid of thumbnails with boxes, for any number of photos."""

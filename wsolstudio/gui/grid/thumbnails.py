@@ -1,0 +1,74 @@
+"""Makes thumbnails off the window's thread, those asked for last first."""
+
+import threading
+from collections import OrderedDict
+
+from PySide6.QtCore import QObject, QThreadPool, Signal
+from PySide6.QtGui import QImage, QPixmap
+
+from wsolstudio.core.errors import StudioError
+from wsolstudio.core.picture import Picture
+from wsolstudio.gui.worker import STACK_BYTES
+from wsolstudio.imaging.thumbnails import thumbnail
+
+MOST_WAITING = 300
+MOST_BYTES = 160 * 2**20
+THREADS = 2
+
+Wish = tuple[Picture, int]
+
+
+class Thumbnails(QObject):
+    arrived = Signal()
+    _made = Signal(object, QImage)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._kept: OrderedDict[Wish, QPixmap] = OrderedDict()
+        self._kept_bytes = 0
+        self._asked: set[Wish] = set()
+        self._waiting: list[Wish] = []
+        self._lock = threading.Lock()
+        self._pool = QThreadPool(self, maxThreadCount=THREADS, stackSize=STACK_BYTES)
+        self._made.connect(self._keep)
+
+    def get(self, picture: Picture, side: int) -> QPixmap | None:
+        """None until `arrived`. A null pixmap if the photo cannot be read."""
+        wish = picture, side
+        if wish in self._kept:
+            self._kept.move_to_end(wish)
+            return self._kept[wish]
+        if wish not in self._asked:
+            self._asked.add(wish)
+            with self._lock:
+                self._waiting.append(wish)
+                if len(self._waiting) > MOST_WAITING:  # The oldest has long been scrolled past.
+                    self._asked.discard(self._waiting.pop(0))
+                    return None
+            self._pool.start(self._make_one)
+        return None
+
+    def stop(self) -> None:
+        self._pool.clear()
+        self._pool.waitForDone()
+
+    def _make_one(self) -> None:
+        with self._lock:
+            wish = self._waiting.pop()
+        try:
+            pixels = thumbnail(*wish)
+        except StudioError:
+            self._made.emit(wish, QImage())
+        else:
+            height, width, _ = pixels.shape
+            image = QImage(pixels.data, width, height, pixels.strides[0], QImage.Format.Format_RGB888)
+            self._made.emit(wish, image.convertToFormat(QImage.Format.Format_RGB32))
+
+    def _keep(self, wish: Wish, image: QImage) -> None:
+        self._asked.discard(wish)
+        self._kept[wish] = QPixmap.fromImage(image)
+        self._kept_bytes += image.sizeInBytes()
+        while self._kept_bytes > MOST_BYTES:
+            _, oldest = self._kept.popitem(last=False)
+            self._kept_bytes -= 4 * oldest.width() * oldest.height()
+        self.arrived.emit()

@@ -1,0 +1,101 @@
+"""One photo in a grid: what it shows, and how it is painted."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+
+from wsolstudio.core.box import Box
+from wsolstudio.core.photo import Photo
+from wsolstudio.core.picture import Picture
+from wsolstudio.gui.theme import theme
+
+CAPTION_HEIGHT = 38
+DOUBTFUL = 0.5
+Align = Qt.AlignmentFlag
+
+
+@dataclass(frozen=True)
+class Tile:
+    picture: Picture
+    boxes: tuple[Box, ...]
+    title: str
+    subtitle: str
+    badge: str = ""
+    badge_colour: str = "muted"
+    tip: str = ""
+    other_boxes: tuple[Box, ...] = ()
+    """Drawn dotted and white, for comparison."""
+    solid: bool = False
+    """Draw suggestions as solid as a person's boxes."""
+
+
+def photo_tile(photo: Photo) -> Tile:
+    if photo.missing:
+        badge, colour = "missing", "danger"
+    elif photo.reviewed:
+        badge, colour = "✓", "good"
+    elif photo.doubt is not None:
+        badge, colour = f"{photo.doubt:.0%}", "warning" if photo.doubt >= DOUBTFUL else "muted"
+    else:
+        badge, colour = "", "muted"
+    tags = ", ".join(photo.tags) or ("Empty" if photo.empty else "No tags")
+    name = photo.name if photo.seconds is None else f"{photo.name} at {photo.seconds:.1f} s"
+    doubt = [] if photo.reviewed or photo.doubt is None else [f"Doubt {photo.doubt:.0%}", *photo.reasons]
+    return Tile(photo.picture, photo.boxes, tags, name, badge, colour, "\n".join([name, tags, *doubt]))
+
+
+def paint_photo(painter: QPainter, area: QRectF, tile: Tile, pixmap: QPixmap | None, line: float = 2) -> None:
+    """Fitted into the area, with its boxes: dashed while they are suggestions."""
+    picture = tile.picture
+    shown = QRectF(area)
+    shown.setSize(QSizeF(picture.width, picture.height).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    shown.moveCenter(area.center())
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    if pixmap is None or pixmap.isNull():
+        painter.fillRect(shown, QColor(theme.colours.raised))
+        if pixmap is not None:
+            theme.icon("image-off-outline", "muted").paint(
+                painter, QRectF(-14, -14, 28, 28).translated(shown.center()).toRect()
+            )
+    else:
+        painter.drawPixmap(shown, pixmap, QRectF(pixmap.rect()))
+    scale = shown.width() / picture.width
+    outlines = [(box, QColor("white"), Qt.PenStyle.DotLine) for box in tile.other_boxes] + [
+        (
+            box,
+            theme.tag_colour(box.tag),
+            Qt.PenStyle.SolidLine if tile.solid or box.state.confirmed else Qt.PenStyle.DashLine,
+        )
+        for box in tile.boxes
+    ]
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for box, colour, style in outlines:
+        x0, y0, x1, y1 = (scale * value for value in box.rect)
+        rect = QRectF(x0, y0, x1 - x0, y1 - y0).translated(shown.topLeft())
+        for pen in (QPen(QColor(0, 0, 0, 120), line + 1.5), QPen(colour, line, style)):
+            painter.setPen(pen)
+            painter.drawRect(rect)
+
+
+def paint_caption(painter: QPainter, area: QRectF, tile: Tile) -> None:
+    metrics = painter.fontMetrics()
+    first, second = area.adjusted(0, 3, 0, -area.height() / 2 + 2), area.adjusted(0, area.height() / 2 + 1, 0, 0)
+    room = round(area.width())
+    title = metrics.elidedText(
+        tile.title, Qt.TextElideMode.ElideRight, room - metrics.horizontalAdvance(tile.badge) - 8
+    )
+    for text, colour, place, side in (
+        (title, "text", first, Align.AlignLeft),
+        (tile.badge, tile.badge_colour, first, Align.AlignRight),
+        (metrics.elidedText(tile.subtitle, Qt.TextElideMode.ElideLeft, room), "muted", second, Align.AlignLeft),
+    ):
+        painter.setPen(QColor(getattr(theme.colours, colour)))
+        painter.drawText(place, side | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+def paint_mark(painter: QPainter, area: QRectF, tile: Tile) -> None:
+    """Where there is no room for a caption, a bar in the badge's colour."""
+    if tile.badge_colour != "muted":
+        bar = QRectF(area.left(), area.bottom() - 3, area.width(), 3)
+        painter.fillRect(bar, QColor(getattr(theme.colours, tile.badge_colour)))

@@ -1,0 +1,116 @@
+"""A scrolling grid that asks only for the tiles on screen."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
+
+from wsolstudio.gui.grid.thumbnails import Thumbnails
+from wsolstudio.gui.grid.tile import CAPTION_HEIGHT, Tile, paint_caption, paint_mark, paint_photo
+from wsolstudio.gui.text import tooltip
+from wsolstudio.gui.theme import theme
+
+Index = QModelIndex | QPersistentModelIndex
+SCROLL_BAR_WIDTH = 14
+STRIP_CELL = QSize(80, 62)
+
+
+class TileGrid(QListView):
+    def __init__(self, thumbnails: Thumbnails, tile_at: Callable[[int], Tile], strip: bool = False) -> None:
+        """A strip is one row of small tiles without captions."""
+        super().__init__()
+        self.thumbnails, self.tile_at, self.strip = thumbnails, tile_at, strip
+        self._tile_width = 190
+        # Only its length matters. Qt asks a model about every row to lay it out, and this one answers without Python.
+        self._rows = QStringListModel(self)
+        self.setModel(self._rows)
+        self.setItemDelegate(_TileDelegate(self))
+        self.setProperty("kind", "strip" if strip else "grid")
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(not strip)
+        self.setUniformItemSizes(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        if strip:
+            self.setGridSize(STRIP_CELL)
+            self.setFixedHeight(STRIP_CELL.height() + 1)
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        else:
+            self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+            self.setSelectionRectVisible(True)
+        thumbnails.arrived.connect(self.redraw)
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def set_count(self, count: int) -> None:
+        self.selectionModel().clear()
+        surplus = self._rows.rowCount() - count
+        if surplus > 0:
+            self._rows.removeRows(count, surplus)
+        elif surplus:
+            self._rows.insertRows(count + surplus, -surplus)
+        self.redraw()
+
+    def selected_rows(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+
+    def set_tile_width(self, width: int) -> None:
+        """Roughly: tiles stretch to fill their row."""
+        self._tile_width = width
+        room = self.width() - SCROLL_BAR_WIDTH - 2
+        cell = room // max(1, round(room / width))
+        self.setGridSize(QSize(cell, cell * 3 // 4 + CAPTION_HEIGHT))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self.strip:
+            self.set_tile_width(self._tile_width)
+        super().resizeEvent(event)
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self.verticalScrollBar().setSingleStep(40)  # Qt's step is a whole tile, three to a notch of the wheel.
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
+            tip = self.tile_at(index.row()).tip
+            QToolTip.showText(event.globalPos(), tip and tooltip(tip), self.viewport(), self.visualRect(index))
+            return True
+        return super().viewportEvent(event)
+
+
+class _TileDelegate(QStyledItemDelegate):
+    def __init__(self, grid: TileGrid) -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._grid.gridSize()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        grid, colours = self._grid, theme.colours
+        tile = grid.tile_at(index.row())
+        gap = 2 if grid.strip else 4
+        cell = QRectF(option.rect).adjusted(gap, gap, -gap, -gap)
+        selected = QStyle.StateFlag.State_Selected in option.state
+        hovered = QStyle.StateFlag.State_MouseOver in option.state
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(colours.accent), 2) if selected else QPen(Qt.PenStyle.NoPen))
+        painter.setBrush(QColor(colours.selection if selected else colours.raised if hovered else colours.panel))
+        painter.drawRoundedRect(cell, 6, 6)
+        inside = cell.adjusted(gap + 1, gap + 1, -gap - 1, -gap - 1)
+        area = inside if grid.strip else inside.adjusted(0, 0, 0, -CAPTION_HEIGHT + 2)
+        side = 256 if area.width() * grid.devicePixelRatioF() <= 288 else 512
+        paint_photo(painter, area, tile, grid.thumbnails.get(tile.picture, side), 1 if grid.strip else 2)
+        if grid.strip:
+            paint_mark(painter, area, tile)
+        else:
+            paint_caption(painter, QRectF(area.bottomLeft(), inside.bottomRight()), tile)
+        painter.restore()

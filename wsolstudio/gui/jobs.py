@@ -1,0 +1,34 @@
+"""What the window asks of a `ModelProcess`. No Qt is imported here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from wsolstudio.core.box import Box
+from wsolstudio.core.picture import Picture
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.records import Run
+from wsolstudio.core.run import Estimate, Settings
+from wsolstudio.project import Project
+from wsolstudio.workflows.export_plan import ExportOptions
+
+
+@dataclass(frozen=True)
+class Detection:
+    picture: Picture
+    boxes: tuple[Box, ...]
+
+
+def localize(project: Project, monitor: Monitor, settings: Settings, sample: int | None) -> Run:
+    return project.localize(settings, monitor, sample)
+
+
+def estimate(project: Project, monitor: Monitor, settings: Settings) -> Estimate:
+    return project.estimate(settings)
+
+
+def detect(project: Project, monitor: Monitor, source: Path) -> list[Detection]:
+    return [Detection(picture, finding.boxes) for picture, finding in project.detect(source, monitor=monitor)]
+
+
+def export(project: Project, monitor: Monitor, out: Path, options: ExportOptions) -> str:
+    return project.export(out, options, monitor).summary()

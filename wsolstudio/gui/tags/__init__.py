@@ -1,0 +1,1 @@
+"""The Tags page: names, roles and suspect tags."""

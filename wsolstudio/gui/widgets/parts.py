@@ -1,0 +1,153 @@
+"""Short ways to say common layouts and controls."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSpinBox,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+from superqt import QElidingLabel
+
+from wsolstudio.gui.text import label
+from wsolstudio.gui.theme import theme
+
+STRETCH = None
+Part = QWidget | QLayout | None
+Item = Part | tuple[Part, int]
+"""Alone, or with its share of the spare room."""
+
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def _fill(layout: Box, items: Iterable[Item], margin: int, spacing: int) -> Box:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        part, share = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            layout.addStretch(share or 1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, share)
+        else:
+            layout.addWidget(part, share)
+    return layout
+
+
+def row(*items: Item, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), items, margin, spacing)
+
+
+def column(*items: Item, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), items, margin, spacing)
+
+
+def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setSpacing(8)
+    layout.setHorizontalSpacing(14)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in fields:
+        layout.addRow(label(name, "muted"), field)
+    return layout
+
+
+def frame(kind: str, layout: QLayout) -> QFrame:
+    widget = QFrame()
+    widget.setProperty("kind", kind)
+    widget.setLayout(layout)
+    return widget
+
+
+def card(heading: str, *items: Item) -> QFrame:
+    return frame("card", column(label(heading, "heading"), *items, margin=14, spacing=10))
+
+
+def button(text: str, run: Callable[[], object], icon: str = "", primary: bool = False, tip: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setAutoDefault(False)
+    widget.setToolTip(tip)
+    if icon:
+        widget.setIcon(theme.icon(icon, "on_accent" if primary else "text"))
+    if primary:
+        widget.setProperty("kind", "primary")
+    widget.clicked.connect(lambda: run())
+    return widget
+
+
+def one_line(text: str = "", kind: str = "") -> QLabel:
+    """A label that shortens its text to fit."""
+    widget = QElidingLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setProperty("kind", kind)
+    widget.setMinimumWidth(40)
+    widget.setText(text)
+    return widget
+
+
+def choice(options: Iterable[tuple[str, object]] = (), current: object = None) -> QComboBox:
+    """Of (what is shown, value)."""
+    widget = QComboBox()
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.setMinimumContentsLength(12)
+    set_choices(widget, options, current)
+    return widget
+
+
+def set_choices(widget: QComboBox, options: Iterable[tuple[str, object]], current: object = None) -> None:
+    with QSignalBlocker(widget):
+        widget.clear()
+        for text, value in options:
+            widget.addItem(text, value)
+            if value == current:
+                widget.setCurrentIndex(widget.count() - 1)
+
+
+def number(low: int, high: int, value: int, suffix: str = "") -> QSpinBox:
+    return QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix, keyboardTracking=False)
+
+
+def table(*headers: str, stretch: int = 0) -> QTreeWidget:
+    """Flat rows. One column takes the spare width."""
+    widget = QTreeWidget()
+    widget.setHeaderLabels(list(headers))
+    widget.setRootIsDecorated(False)
+    widget.setUniformRowHeights(True)
+    widget.setAllColumnsShowFocus(True)
+    widget.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+    widget.header().setStretchLastSection(False)
+    widget.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    widget.header().setSectionResizeMode(stretch, QHeaderView.ResizeMode.Stretch)
+    return widget
+
+
+def items_of(view: QTreeWidget) -> list[QTreeWidgetItem]:
+    return [item for place in range(view.topLevelItemCount()) if (item := view.topLevelItem(place))]
+
+
+@contextmanager
+def keeping_place(view: QTreeWidget) -> Iterator[None]:
+    """Empty a table to fill it again. Its scrolling stays, and so does its selection, by the first column."""
+    scrolled, selected = view.verticalScrollBar().value(), {item.text(0) for item in view.selectedItems()}
+    view.clear()
+    yield
+    for item in items_of(view):
+        if item.text(0) in selected:
+            item.setSelected(True)
+    view.doItemsLayout()
+    view.verticalScrollBar().setValue(scrolled)
