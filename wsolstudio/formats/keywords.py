@@ -52,8 +52,8 @@ class Keywords:
         """Raises StudioError if the XMP cannot be read, after taking the rest."""
         self._flat += metadata.windows_keywords.split(";")
         for keyword in metadata.iptc_keywords:
-            text = keyword.decode() if keyword.isascii() else decode_text(keyword, ("utf_8", "cp1252"))
-            (self._cut_short if len(keyword) == _IPTC_MOST_BYTES else self._flat).append(text or "")
+            text = decode_text(keyword).text
+            (self._cut_short if len(keyword) == _IPTC_MOST_BYTES else self._flat).append(text)
         self.add_xmp(metadata.xmp)
 
     def add_xmp(self, packet: bytes) -> None:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from wsolstudio.core.errors import StudioError
 from wsolstudio.formats import headings
 from wsolstudio.formats.names import NameIndex, has_picture_suffix
-from wsolstudio.formats.text import read_text
+from wsolstudio.formats.text import read_decoded
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 10_000
@@ -42,19 +42,21 @@ class Grid:
     """Those below the header."""
     photo_column: int
     separator: str
+    encoding: str
 
 
 def read_grid(path: Path, index: NameIndex) -> Grid:
-    if path.suffix.lower() in _WORKBOOKS:
+    text, encoding = read_decoded(path)
+    if path.suffix.lower() in _WORKBOOKS or text.startswith("PK\x03\x04"):
         raise StudioError(f"{path} is a workbook. Save it as CSV, and give that file.")
-    text = read_text(path).rstrip("\x1a\0")
+    text = text.rstrip("\x1a\0")
     if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
         raise StudioError(f"{path} has too many rows: the limit is {MAX_ROWS:,}.")
     separator, column = _find_photo_column(path, text, index)
     rows = list(_rows(path, text, separator))
     _refuse_open_quotes(path, rows, separator, index)
     at = _find_header(rows, column, index)
-    return Grid(rows[at].cells if at >= 0 else [], rows[at + 1 :], column, separator)
+    return Grid(rows[at].cells if at >= 0 else [], rows[at + 1 :], column, separator, encoding)
 
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:

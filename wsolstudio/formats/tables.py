@@ -63,6 +63,9 @@ def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False) -> T
     notes = [f"Columns of {path.name} that are not read as tags: {', '.join(unused[:10])}."] if unused else []
     if not split_on_spaces and lists and _looks_space_separated({tag for entry in entries for tag in entry.tags}):
         notes.append(f"The tags in {path.name} may be separated by spaces. If so, import with splitting on spaces.")
+    foreign = next((word for entry in entries for word in (*entry.tags, entry.name) if not word.isascii()), None)
+    if foreign and not grid.encoding.startswith("utf"):
+        notes.append(f"{path.name} does not say how its text is encoded. If {foreign!r} looks wrong, save it as UTF-8.")
     return Table(entries, notes)
 
 

@@ -1,32 +1,54 @@
 """Text files, in any encoding that Excel or Notepad saves."""
 
-from collections.abc import Sequence
+import codecs
+import locale
 from pathlib import Path
+from typing import NamedTuple
 
 from wsolstudio.core.errors import StudioError
 
 MAX_TEXT_BYTES = 64 * 2**20
-ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254")
-ENCODINGS += ("cp1255", "cp1256", "cp1257", "cp874", "cp932", "gb18030", "cp949", "cp950", "mac_roman", "cp850")
+# Weighed apart, since the library stops looking once a short text fits an East Asian encoding, as "vélo" does.
+_FAMILIES = (
+    ["utf_8", "utf_16", "utf_16_le", "utf_16_be", *(f"cp{page}" for page in (*range(1250, 1258), 874)), "mac_roman"],
+    ["cp932", "gb18030", "cp949", "cp950"],
+)
+# A list of file names is too little prose to tell encodings apart, so the likely ones start ahead.
+_HEAD_START = {"cp1252": 0.5, codecs.lookup(locale.getencoding()).name: 0.7, "utf_8": 2.5}
 
 
-def decode_text(data: bytes, encodings: Sequence[str] = ENCODINGS) -> str | None:
-    """None if it is not text."""
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decode_text(data: bytes) -> Decoded:
+    if data.isascii() and b"\0" not in data:  # Spares the weighing for each of 100,000 label files.
+        return Decoded(data.decode(), "utf_8")
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=list(encodings), preemptive_behaviour=False).best()
-    return None if match is None else str(match)
+    match = min(
+        (
+            match
+            for family in _FAMILIES
+            for match in from_bytes(data, cp_isolation=family, threshold=100, preemptive_behaviour=False)
+        ),
+        key=lambda match: match.chaos - max(_HEAD_START.get(name, 0) for name in match.could_be_from_charset),
+    )
+    return Decoded(str(match), match.encoding)
 
 
 def read_text(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
+    return read_decoded(path, most_bytes).text
+
+
+def read_decoded(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> Decoded:
     try:
         with path.open("rb") as file:
-            data = file.read(min(path.stat().st_size or most_bytes, most_bytes) + 1)
+            size = path.stat().st_size or most_bytes  # A pipe has none.
+            data = file.read(size + 1) if size <= most_bytes else b""
     except OSError as error:
         raise StudioError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > most_bytes:
+    if max(size, len(data)) > most_bytes:
         raise StudioError(f"{path} is too large: the limit is {most_bytes // 2**20} MB.")
-    text = decode_text(data)
-    if text is None:
-        raise StudioError(f"{path} is not a text file. Save it as UTF-8.")
-    return text
+    return decode_text(data)

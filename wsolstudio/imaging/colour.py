@@ -4,15 +4,17 @@ import io
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image, ImageCms
 
 _SENSOR_DEPTHS = (8, 10, 12, 14, 16)
 
 
-def to_srgb(image: Image.Image) -> Image.Image:
+def to_srgb(image: Image.Image, samples: ArrayLike | None = None) -> Image.Image:
+    """`samples` are its colours in more than 8 bits, if they are to be used in place of its own."""
     profile = colour_profile(image)
-    if image.mode.startswith(("I", "F")):
-        image = _to_eight_bits(image)
+    if samples is not None or image.mode.startswith(("I", "F")):
+        image = _to_eight_bits(image if samples is None else samples, image.mode == "F")
     elif image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
     elif image.mode not in ("RGB", "L", "CMYK"):
@@ -48,10 +50,10 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         return None
 
 
-def _to_eight_bits(image: Image.Image) -> Image.Image:
+def _to_eight_bits(samples: ArrayLike, floating: bool) -> Image.Image:
     """Sensors put 10, 12 or 14 bits into 16, so white is the top of the least depth that holds every value."""
-    values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
+    values = np.nan_to_num(np.asarray(samples, dtype=np.float32), posinf=0, neginf=0)
     black, brightest = min(float(values.min()), 0.0), float(values.max())
-    depths = (1, *_SENSOR_DEPTHS) if image.mode == "F" else _SENSOR_DEPTHS
+    depths = (1, *_SENSOR_DEPTHS) if floating else _SENSOR_DEPTHS
     white = next((2**bits - 1 for bits in depths if brightest < 2**bits), brightest)
     return Image.fromarray(((values - black) * (255 / (white - black))).clip(0, 255).round().astype(np.uint8))

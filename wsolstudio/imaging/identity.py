@@ -5,17 +5,17 @@ colour profile: with all that `read_pixels` depends on.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from PIL import Image
 
 from wsolstudio.core.picture import Picture
-from wsolstudio.imaging import jpeg
+from wsolstudio.imaging import heif, jpeg
 from wsolstudio.imaging.colour import colour_profile
 from wsolstudio.imaging.files import Unreadable, is_raw, reading
 from wsolstudio.imaging.raw import describe_raw
-from wsolstudio.imaging.stills import is_jpeg, open_still, orientation
+from wsolstudio.imaging.stills import is_jpeg, load_samples, open_still, orientation
 
 MOST_MISSING = 0.1
 """The share of a JPEG's picture that may be cut off before it counts as damaged."""
@@ -37,12 +37,20 @@ def identify(path: Path) -> Picture:
 
 def identify_opened(path: Path, image: Image.Image) -> Picture:
     digest = hashlib.sha256()
-    for part in _jpeg_content(path) if is_jpeg(image) else _decoded_content(image):
+    for part in _content(path, image):
         digest.update(part)
     turn = orientation(image)
     width, height = image.size[::-1] if turn > 4 else image.size
     digest.update(f"{width} {height} {turn}".encode() + colour_profile(image))
     return Picture(content_key(digest.digest()), path, width, height)
+
+
+def _content(path: Path, image: Image.Image) -> Iterable[bytes | memoryview]:
+    if is_jpeg(image):
+        return _jpeg_content(path)
+    if image.format in ("HEIF", "AVIF") and (parts := heif.coded_parts(path.read_bytes())):
+        return parts
+    return _decoded_content(path, image)
 
 
 def _jpeg_content(path: Path) -> list[memoryview]:
@@ -55,8 +63,9 @@ def _jpeg_content(path: Path) -> list[memoryview]:
     return parts
 
 
-def _decoded_content(image: Image.Image) -> Iterator[bytes]:
-    image.load()
+def _decoded_content(path: Path, image: Image.Image) -> Iterator[bytes]:
+    if (samples := load_samples(path, image)) is not None:
+        yield samples.astype("<u2").tobytes()
     yield repr((image.mode, image.getpalette(), image.info.get("transparency"))).encode()
     for top in range(0, image.height, 256):  # In strips, so that a very large picture is not in memory twice.
         yield image.crop((0, top, image.width, min(top + 256, image.height))).tobytes()

@@ -9,7 +9,7 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.imaging.colour import to_srgb
 from wsolstudio.imaging.files import is_raw, reading
 from wsolstudio.imaging.raw import develop_raw
-from wsolstudio.imaging.stills import open_still, orientation, upright
+from wsolstudio.imaging.stills import load_samples, open_still, orientation, upright
 
 
 def read_pixels(picture: Picture, at_least: int | None = None) -> NDArray[np.uint8]:
@@ -29,10 +29,9 @@ def read_pixels(picture: Picture, at_least: int | None = None) -> NDArray[np.uin
 
 def _read_still(path: Path, at_least: int | None) -> NDArray[np.uint8]:
     with open_still(path, for_decoding=True) as file:
-        turn = orientation(file)
         if at_least and file.format != "HEIF":  # A HEIC's draft is its thumbnail, which may be out of date.
             file.draft(None, (at_least, at_least))
-        image = to_srgb(file)
+        image = to_srgb(file, load_samples(path, file))
         if at_least and (factor := min(image.size) // at_least) > 1:
             image = image.reduce(factor)
-        return np.array(upright(image, turn))
+        return np.array(upright(image, orientation(file)))

@@ -1,11 +1,14 @@
 """Opens still pictures with Pillow, whatever their name claims that they are."""
 
 import io
+import sys
 import warnings
 from functools import cache
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from wsolstudio.imaging import jpeg
@@ -13,6 +16,11 @@ from wsolstudio.imaging.files import Unreadable, check_size
 
 # Pillow knows more formats, but some of those run other programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "PPM", "JPEG2000")
+_SWAPPED = {
+    f"{mode};16{order}": f"{mode};16{other}"
+    for mode in ("RGB", "RGBA")
+    for order, other in {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}.items()
+}
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -57,6 +65,27 @@ def open_still(path: Path, for_decoding: bool = False) -> Image.Image:
         image.close()
         raise
     return image
+
+
+def load_samples(path: Path, image: Image.Image) -> NDArray[np.uint16] | None:
+    """Decodes the image, and returns its colours in full if they are too faint for the 8 bits that Pillow keeps.
+
+    That is so where a sensor put 10 to 14 bits into 16. The low bytes come from decoding in the other byte order.
+    """
+    tiles = list(getattr(image, "tile", ()))
+    image.load()
+    layouts = [tile.args if isinstance(tile.args, str) else tile.args[0] for tile in tiles if tile.args]
+    if image.format not in ("PNG", "TIFF") or not layouts or layouts[0] not in _SWAPPED:
+        return None
+    high = np.asarray(image)[..., :3]
+    if high.max() >= 64:
+        return None
+    with open_still(path) as again:
+        layout = _SWAPPED[layouts[0]]
+        again.tile = [  # type: ignore[attr-defined]
+            tile._replace(args=layout if isinstance(tile.args, str) else (layout, *tile.args[1:])) for tile in tiles
+        ]
+        return high.astype(np.uint16) << 8 | np.asarray(again)[..., :3]
 
 
 def orientation(image: Image.Image) -> int:

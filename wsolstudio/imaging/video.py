@@ -5,11 +5,14 @@ as a phone's does. So a seek is only a jump: where it landed is looked up among 
 """
 
 import hashlib
+import math
 import os
 import threading
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice, pairwise
 from pathlib import Path
 
 import cv2
@@ -34,25 +37,20 @@ class _Index:
     """Of the coded frames and their rotation."""
     times: list[float]
     """Of each frame, in milliseconds."""
+    can_jump: bool
+    """The times tell the frames apart. Otherwise they can only be counted from the start."""
 
 
 def sample_frames(path: Path, step: int | None = None) -> list[tuple[Picture, float]]:
     """Every `step`th frame from frame 0, by default one a second, each with its time in seconds."""
     with reading(path):
-        reader = _Reader(path)
-        first = reader.read(0)
-        if first is None:
-            raise Unreadable(path, "it is damaged, or its kind of video is not supported")
-        height, width = first.shape[:2]
-        frames = list(range(0, len(reader.index().times), step or reader.frames_a_second()))
-        if not frames:
-            raise Unreadable(path, "it has no frames")
-        for _ in range(3):  # The last packets of a clip that was cut short may hold no whole frame.
-            if len(frames) > 1 and reader.read(frames[-1]) is None:
-                frames.pop()
-            else:
-                break
-        index = reader.index()
+        first, index = _Reader(path).read(0), _index_clip(path)
+    if first is None or not index.times:
+        raise Unreadable(path, "it is damaged, or its kind of video is not supported")
+    height, width = first.shape[:2]
+    seconds = max(index.times) / 1000
+    rate = (len(index.times) - 1) / seconds if seconds > 0 else 25
+    frames = range(0, len(index.times), step or max(1, round(rate)))
     keys = (content_key(hashlib.sha256(index.digest + str(frame).encode()).digest()) for frame in frames)
     return [
         (Picture(key, path, width, height, frame), index.times[frame] / 1000)
@@ -84,29 +82,44 @@ def _capture(path: Path, *parameters: int) -> cv2.VideoCapture:
     return capture
 
 
+def _index_clip(path: Path) -> _Index:
+    """From its packets, without decoding them, if they are true to its frames."""
+    packets, times = _capture(path, cv2.CAP_PROP_FORMAT, -1), []
+    digest = hashlib.sha256(str(_capture(path).get(cv2.CAP_PROP_ORIENTATION_META)).encode())
+    while (packet := packets.read()[1]) is not None:
+        digest.update(packet.data)
+        times.append(packets.get(cv2.CAP_PROP_POS_MSEC))
+    times.sort()
+    # They are not in a clip that was trimmed without coding it again, or cut short, nor in some old containers.
+    if not (_rises(times) and _ends_agree(path, times)):
+        times = list(_frame_times(_capture(path)))
+    return _Index(digest.digest(), times, _rises(times))
+
+
+def _frame_times(capture: cv2.VideoCapture) -> Iterator[float]:
+    while capture.grab():
+        yield capture.get(cv2.CAP_PROP_POS_MSEC)
+
+
+def _rises(times: list[float]) -> bool:
+    return bool(times) and all(later - earlier > 2 * _SAME_MILLISECONDS for earlier, later in pairwise(times))
+
+
+def _ends_agree(path: Path, times: list[float]) -> bool:
+    capture = _capture(path)
+    opening = list(islice(_frame_times(capture), 4))
+    capture.set(cv2.CAP_PROP_POS_MSEC, times[-4:][0])
+    closing = list(_frame_times(capture))[-1:]
+    found, expected = [*opening, *closing], [*times[:4], times[-1]]
+    return len(found) == len(expected) and np.allclose(found, expected, rtol=0, atol=_SAME_MILLISECONDS)
+
+
 class _Reader:
     def __init__(self, path: Path) -> None:
         self.lock = threading.Lock()
         self._path = path
         self._index: _Index | None = None
-        self._can_jump: bool | None = None
         self._rewind()
-
-    def frames_a_second(self) -> int:
-        times = self.index().times
-        return max(1, round(1000 * (len(times) - 1) / times[-1])) if times and times[-1] > 0 else 25
-
-    def index(self) -> _Index:
-        """Reads the packets without decoding them."""
-        if self._index is None:
-            digest = hashlib.sha256(str(self._capture.get(cv2.CAP_PROP_ORIENTATION_META)).encode())
-            packets, times = _capture(self._path, cv2.CAP_PROP_FORMAT, -1), []
-            while (packet := packets.read()[1]) is not None:
-                digest.update(packet.data)
-                times.append(packets.get(cv2.CAP_PROP_POS_MSEC))
-            # A clip that was trimmed without coding it again keeps hidden frames before its start.
-            self._index = _Index(digest.digest(), sorted(time for time in times if time >= 0))
-        return self._index
 
     def read(self, frame: int) -> NDArray[np.uint8] | None:
         """In BGR."""
@@ -127,32 +140,22 @@ class _Reader:
 
     def _approach(self, frame: int) -> None:
         """Go to the frame or somewhere before it."""
-        if frame > _NEAR_FRAMES and self._times_are_true() and frame < len(times := self.index().times):
-            margin = 1
-            while margin < frame:
-                self._capture.set(cv2.CAP_PROP_POS_MSEC, times[frame - margin])
-                landed = self._grab_and_locate()
-                if landed is not None and landed <= frame:
-                    self._current = landed
-                    return
-                margin *= 8
-            self._rewind()
-        elif frame < self._current:
+        if frame > _NEAR_FRAMES:
+            index = self._index = self._index or _index_clip(self._path)
+            if index.can_jump and frame < len(index.times):
+                self._jump(frame, index.times)
+                return
+        if frame < self._current:
             self._rewind()
 
-    def _grab_and_locate(self) -> int | None:
-        if not self._capture.grab():
-            return None
-        times, time = self.index().times, self._capture.get(cv2.CAP_PROP_POS_MSEC)
-        at = bisect_left(times, time - _SAME_MILLISECONDS)
-        return at if at < len(times) and times[at] < time + _SAME_MILLISECONDS else None
-
-    def _times_are_true(self) -> bool:
-        """Some old containers have no time for each frame, or one that lags. Their frames can only be counted."""
-        if self._can_jump is None:
-            times = self.index().times
-            self._rewind()
-            opening = range(min(4, len(times)))
-            self._can_jump = len(set(times)) == len(times) and all(self._grab_and_locate() == at for at in opening)
-            self._rewind()
-        return self._can_jump
+    def _jump(self, frame: int, times: list[float]) -> None:
+        margin = 1
+        while margin < frame:
+            self._capture.set(cv2.CAP_PROP_POS_MSEC, times[frame - margin])
+            time = next(_frame_times(self._capture), math.inf)
+            landed = bisect_left(times, time - _SAME_MILLISECONDS)
+            if landed <= frame and times[landed] < time + _SAME_MILLISECONDS:
+                self._current = landed
+                return
+            margin *= 8
+        self._rewind()

@@ -36,6 +36,8 @@ def gather_photos(survey: Survey, tagging: Tagging, given: Tagging | None) -> tu
         if any(name in given.boxes for name in names):
             stated = (box for name in names for box in given.boxes.get(name, ()))
             boxes = tuple(dict.fromkeys(replace(box, tag=spelling.get(box.tag, box.tag)) for box in stated))
+        if boxes == () and any(not role_by_name(tag) for tag in tags):
+            boxes = None  # It is tagged, so it is not empty: the annotations have only not got to it.
         splits = {
             tagging.splits.get(name) or given.splits.get(name) or survey.placings[sighting.folder].split
             for name, sighting in zip(names, sightings, strict=True)

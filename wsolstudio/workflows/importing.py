@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from wsolstudio.core.tag import Role, tag_key
 from wsolstudio.core.wording import counted, some_of
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, PlannedTag, TagSource
 from wsolstudio.workflows.scanning import replan, scan
-from wsolstudio.workflows.survey import absolute
+from wsolstudio.workflows.survey import KnownFiles
 
 if TYPE_CHECKING:
     from wsolstudio.store import Store
@@ -43,7 +44,7 @@ class ImportReport:
             lines.append(f"It gives no tag to {counted(untagged, 'photo')}.")
         if plan.options.boxes:
             left = sum(photo.boxes is not None for photo in plan.photos) - self.boxed
-            kept = f"; {left:,} more had a person's decisions already, which stay" if left else ""
+            kept = f"; {left:,} more had them already, or were edited here and stay so" if left else ""
             lines.append(f"Took a person's boxes for {counted(self.boxed, 'photo')}{kept}.")
         if recorded.changed:
             files = f"{counted(len(recorded.changed), 'file')} changed, and came in without the old boxes"
@@ -60,7 +61,7 @@ def import_photos(
     store: Store, source: Path, options: ImportOptions | None = None, monitor: Monitor | None = None
 ) -> ImportReport:
     """Scans and applies. Files that the project knows, and that are untouched since, are not decoded again."""
-    options, root = options or ImportOptions(), absolute(source)
+    options, root = options or ImportOptions(), Path(os.path.realpath(source.expanduser()))
     earlier = next((each for each in store.imports.sources() if each.root == root), None)
     if earlier is None:
         return apply_plan(store, scan(source, options, monitor), monitor)
@@ -68,7 +69,9 @@ def import_photos(
     options = _inherit(options, earlier, root)
     if options.frame_step != earlier.options.get("frame_step"):
         known = {name: records for name, records in known.items() if records[0].picture.frame is None}
-    return apply_plan(store, scan(source, options, monitor, known), monitor)
+    return apply_plan(
+        store, scan(source, options, monitor, KnownFiles(known, earlier.options.get("read_ns", 0))), monitor
+    )
 
 
 def import_again(store: Store, monitor: Monitor | None = None) -> list[ImportReport]:
@@ -94,10 +97,14 @@ def apply_plan(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -
 
     monitor.report("Saving")
     old_tags = set(map(tag_key, store.tags.names()))
-    roles = {tag.name: tag.role for tag in plan.tags}
+    numbers = {tag_key(name): number for number, name in reversed(list(enumerate(plan.classes)))}
+    in_order = sorted(plan.tags, key=lambda tag: numbers.get(tag_key(tag.name), len(plan.classes)))
+    roles = {tag.name: tag.role for tag in in_order}
     with store.history.step("Import"):
         keep = _unseen(store, plan)
-        recorded = store.imports.record(root, _records(plan), roles, _remembered(plan, earlier), keep)
+        recorded = store.imports.record(
+            root, _records(plan, store.photos.ids_by_key()), roles, _remembered(plan, earlier), keep
+        )
         ids = store.photos.ids_by_key() if plan.options.boxes else {}
         given = {ids[photo.picture.key]: photo.boxes for photo in plan.photos if photo.boxes is not None}
         boxed = store.boxes.give(given) if given else 0
@@ -112,13 +119,14 @@ def apply_plan(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -
     return ImportReport(plan, recorded, proposed, boxed)
 
 
-def _records(plan: ImportPlan) -> Iterator[FileRecord]:
+def _records(plan: ImportPlan, known_keys: Container[str]) -> Iterator[FileRecord]:
     """One for each file, so that a photo is still found when one of its copies is deleted."""
     photos = {photo.picture.key: photo for photo in plan.photos}
     for sighting in plan.survey.sightings:
         for record in sighting.records:
             photo = photos[record.picture.key]
-            yield replace(record, tags=photo.tags if photo.listed else None, split=photo.split)
+            says_nothing = not photo.listed and photo.picture.key in known_keys
+            yield replace(record, tags=None if says_nothing else photo.tags, split=photo.split)
 
 
 def _unseen(store: Store, plan: ImportPlan) -> set[str]:
@@ -152,7 +160,7 @@ def _earlier_source(store: Store, plan: ImportPlan) -> Source | None:
 def _remembered(plan: ImportPlan, earlier: Source | None) -> dict[str, Any]:
     options, listing = plan.options, plan.survey.listing
     before = earlier.options if earlier else {}
-    tags = absolute(options.tags) if options.tags else None
+    tags = options.tags.resolve() if options.tags else None
     whole_folder = listing.source == listing.root or (earlier and not before.get("files"))
     remembered = {
         "tag_source": options.tag_source,
@@ -161,6 +169,7 @@ def _remembered(plan: ImportPlan, earlier: Source | None) -> dict[str, Any]:
         "folder_level": options.folder_level,
         "split_on_spaces": options.split_on_spaces,
         "frame_step": options.frame_step,
+        "read_ns": plan.survey.read_ns if listing.source == listing.root else 0,
         "files": [] if whole_folder else sorted({*before.get("files", ()), listing.source.name}),
     }
     if plan.tag_source is TagSource.NONE and before:  # The tags that the photos have are still the earlier source's.

@@ -29,7 +29,7 @@ def scan(
     for given in (options.tags, options.boxes):  # Before the long part.
         if given and not given.exists():
             raise StudioError(f"There is no file or folder {given}.")
-    return _plan(survey_files(source, options.frame_step, monitor, known or {}), options, monitor)
+    return _plan(survey_files(source, options.frame_step, monitor, known or KnownFiles()), options, monitor)
 
 
 def replan(plan: ImportPlan, options: ImportOptions, monitor: Monitor | None = None) -> ImportPlan:
@@ -41,7 +41,7 @@ def replan(plan: ImportPlan, options: ImportOptions, monitor: Monitor | None = N
 
 def find_pictures(source: Path, monitor: Monitor, frame_step: int | None = None) -> list[Picture]:
     """Every photo and sampled frame, each content once. Files that are skipped are noted."""
-    survey = survey_files(source, frame_step, monitor, {})
+    survey = survey_files(source, frame_step, monitor, KnownFiles())
     for skipped in survey.skipped:
         monitor.note(str(skipped))
     pictures: dict[str, Picture] = {}

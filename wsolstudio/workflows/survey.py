@@ -1,6 +1,7 @@
 """Reads every file of a collection once: what it shows, and which keywords it has."""
 
 import os
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -22,10 +23,17 @@ from wsolstudio.imaging.metadata import Metadata, read_metadata, still_metadata
 from wsolstudio.imaging.stills import open_still
 from wsolstudio.workflows.walking import Listing, Shot, list_files
 
-KnownFiles = Mapping[str, Sequence[FileRecord]]
-"""By name, what an earlier import saw."""
-
+_COARSEST_CLOCK_NS = 2 * 10**9
 _NO_KEYWORDS: Mapping[str, str] = MappingProxyType({})
+
+
+@dataclass(frozen=True)
+class KnownFiles:
+    """What an earlier import saw."""
+
+    records: Mapping[str, Sequence[FileRecord]] = field(default_factory=dict)
+    """By name."""
+    read_ns: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +61,8 @@ class Sighting:
 class Survey:
     listing: Listing
     frame_step: int | None
+    read_ns: int
+    """A time before any file was read."""
     sightings: list[Sighting] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     unread_keywords: list[Skipped] = field(default_factory=list)
@@ -67,17 +77,12 @@ class Survey:
         return place_folders({sighting.folder for sighting in self.sightings})
 
 
-def absolute(path: Path) -> Path:
-    """Unlike `Path.resolve`, it lets links keep their names."""
-    return Path(os.path.normpath(path.expanduser().absolute()))
-
-
 def survey_files(source: Path, frame_step: int | None, monitor: Monitor, known: KnownFiles) -> Survey:
     """Raises StudioError unless there is a photo that can be read."""
     if frame_step is not None and frame_step < 1:
         raise StudioError("The step between a clip's frames must be 1 or more.")
-    listing = list_files(absolute(source), monitor)
-    survey = Survey(listing, frame_step, skipped=list(listing.skipped))
+    listing = list_files(Path(os.path.realpath(source.expanduser())), monitor)
+    survey = Survey(listing, frame_step, time.time_ns() - _COARSEST_CLOCK_NS, skipped=list(listing.skipped))
     for sighting, skipped, unread in monitor.track(
         _read_all(survey, known, monitor), "Reading photos", len(listing.shots)
     ):
@@ -117,12 +122,12 @@ def _read_shot(root: Path, shot: Shot, frame_step: int | None, known: KnownFiles
     names: list[str] = []
     records: Sequence[FileRecord] = ()
     # A RAW that came in alone stays the photo, with its boxes, when a JPEG appears beside it.
-    for name in sorted(shot.files, key=lambda name: name not in known):
+    for name in sorted(shot.files, key=lambda name: name not in known.records):
         try:
             if records:  # The other file of a pair is read only for its keywords.
                 metadata = read_metadata(root / name)
             else:
-                records, metadata = _read_file(root / name, name, frame_step, known.get(name, ()))
+                records, metadata = _read_file(root / name, name, frame_step, known)
         except Unreadable as error:
             skipped.append(Skipped(name, error.reason))
             continue
@@ -142,15 +147,15 @@ def _read_shot(root: Path, shot: Shot, frame_step: int | None, known: KnownFiles
     return Sighting(tuple(names), tuple(records), keywords.tags() or _NO_KEYWORDS, not unread), skipped, unread
 
 
-def _read_file(
-    path: Path, name: str, frame_step: int | None, known: Sequence[FileRecord]
-) -> tuple[list[FileRecord], Metadata]:
+def _read_file(path: Path, name: str, frame_step: int | None, known: KnownFiles) -> tuple[list[FileRecord], Metadata]:
+    records = known.records.get(name)
     with reading(path):
         status = path.stat()
-        # An editor can put the time of modification back, but not that of the change of status.
-        stamp = (status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
-        if known and all((record.size, record.mtime_ns) == stamp for record in known):
-            return [replace(each, picture=replace(each.picture, path=path)) for each in known], read_metadata(path)
+        stamp = (status.st_size, status.st_mtime_ns)
+        # A photo manager may turn a photo and put its time of modification back, but it cannot put this one back.
+        untouched = status.st_ctime_ns < known.read_ns
+        if untouched and records and all((record.size, record.mtime_ns) == stamp for record in records):
+            return [replace(each, picture=replace(each.picture, path=path)) for each in records], read_metadata(path)
         if is_clip(path):
             from wsolstudio.imaging.video import sample_frames
 
@@ -160,5 +165,5 @@ def _read_file(
             picture, metadata = identify(path), read_metadata(path)
         else:
             with open_still(path) as image:
-                metadata, picture = still_metadata(image), identify_opened(path, image)
+                picture, metadata = identify_opened(path, image), still_metadata(image)
         return [FileRecord(name, *stamp, picture, taken=metadata.taken)], metadata

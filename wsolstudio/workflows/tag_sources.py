@@ -85,8 +85,7 @@ def _record_boxes(tagging: Tagging, sighting: Sighting, photo: AnnotatedPhoto) -
         boxes = photo.boxes_on(sighting.picture)
     except StudioError as error:
         return [str(error)]
-    if boxes or not photo.tags:  # A photo whose boxes were all unusable is not an empty one.
-        tagging.boxes.setdefault(sighting.names[0], []).extend(boxes)
+    tagging.boxes.setdefault(sighting.names[0], []).extend(boxes)
     return []
 
 

@@ -1,0 +1,226 @@
+import json
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+from PIL import Image
+
+from tests.photo_files import collection, save, save_clip, save_dng, with_xmp, xmp
+from wsolstudio.core.box import BoxState
+from wsolstudio.core.errors import Cancelled, StudioError
+from wsolstudio.core.photo import PhotoState
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.tag import Role
+from wsolstudio.store import Store
+from wsolstudio.workflows import survey
+from wsolstudio.workflows.import_plan import ImportOptions, TagSource
+from wsolstudio.workflows.importing import apply_plan, import_again, import_photos
+from wsolstudio.workflows.scanning import scan
+
+RECT = (1.0, 2.0, 30.0, 40.0)
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store(tmp_path / "project", create=True)) as store:
+        yield store
+
+
+@pytest.fixture
+def pets(tmp_path):
+    return collection(tmp_path / "pets", "cat/a.jpg", "cat/b.jpg", "dog/c.jpg")
+
+
+def tags_of(store):
+    return {photo.name: sorted(photo.tags) for photo in store.photos}
+
+
+def boxed(store):
+    return [photo.name for photo in store.photos if photo.boxes and not photo.missing]
+
+
+def draw_on(store, name):
+    photo = store.photos.find(name)
+    store.boxes.draw(photo.id, photo.tags[0], RECT)
+
+
+def coco(path, *boxes, names=("a.jpg", "b.jpg")):
+    images = [{"id": at, "file_name": name, "width": 96, "height": 64} for at, name in enumerate(names, 1)]
+    annotations = [{"id": at, "image_id": 1, "bbox": [1, 2, 29, 38], **box} for at, box in enumerate(boxes, 1)]
+    categories = [{"id": 1, "name": "zebra"}, {"id": 2, "name": "Cat"}]
+    path.write_text(json.dumps({"images": images, "annotations": annotations, "categories": categories}))
+    return path
+
+
+def test_the_report_says_what_came_in_and_what_did_not(store, pets):
+    save(pets / "blank/d.jpg", 9)
+    (pets / "cat/bad.jpg").touch()
+    notes = []
+    report = import_photos(store, pets, ImportOptions(roles={"dog": Role.IGNORED}), Monitor(on_note=notes.append))
+    assert {tag.name: tag.role for tag in store.tags.all()} == {"blank": "empty", "cat": "object", "dog": "ignored"}
+    assert report.lines()[:2] == ["Imported 4 photos with 3 tags.", "Tags come from folder names."]
+    assert "'blank' has the role empty" in report.lines()[2]
+    assert notes == ["Skipped cat/bad.jpg: the file is empty."]
+
+
+def test_importing_again_finds_new_changed_and_missing(store, pets):
+    import_photos(store, pets)
+    draw_on(store, "cat/a.jpg")
+    save(pets / "cat/a.jpg", 7)
+    save(pets / "fox/d.jpg", 8)
+    (pets / "cat/b.jpg").unlink()
+    recorded = import_photos(store, pets).recorded
+    assert (recorded.added, recorded.changed, recorded.missing) == (2, ("cat/a.jpg",), ("cat/b.jpg",))
+    assert boxed(store) == []
+    save(pets / "cat/a.jpg", 0)
+    import_photos(store, pets)
+    assert boxed(store) == ["cat/a.jpg"]
+
+
+def test_a_photo_turned_in_place_with_its_time_put_back_has_changed(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "_COARSEST_CLOCK_NS", 10**7)
+    exif = Image.Exif()
+    for orientation in (1, 3):
+        exif[274] = orientation
+        os.utime(save(tmp_path / "pets/cat/a.jpg", exif=exif), (1000, 1000))
+        report = import_photos(store, tmp_path / "pets")
+    assert report.recorded.changed == ("cat/a.jpg",)
+
+
+def test_untouched_files_are_not_read_whole_again(store, pets, monkeypatch):
+    monkeypatch.setattr(survey, "_COARSEST_CLOCK_NS", 0)
+    import_photos(store, pets)
+    monkeypatch.setattr(survey, "identify_opened", lambda *_: pytest.fail("read again"))
+    assert import_photos(store, pets).recorded.known == 3
+
+
+def test_new_keywords_keep_boxes(store, tmp_path):
+    path = save(tmp_path / "trip/a.jpg")
+    plain = path.read_bytes()
+    path.write_bytes(with_xmp(plain, xmp(subject=["cat", "typo"])))
+    import_photos(store, path.parent)
+    draw_on(store, "a.jpg")
+    path.write_bytes(with_xmp(plain, xmp(subject=["cat", "dog"])))
+    import_photos(store, path.parent)
+    assert (tags_of(store), boxed(store)) == ({"a.jpg": ["cat", "dog"]}, ["a.jpg"])
+
+
+def test_a_persons_tag_edits_stay(store, pets):
+    save(pets / "fox/d.jpg", 8)
+    import_photos(store, pets)
+    store.tags.rename("cat", "feline")
+    store.tags.delete("dog")
+    store.tags.merge(["fox"], "feline")
+    save(pets / "cat/new.jpg", 9)
+    import_photos(store, pets)
+    assert store.tags.names() == ["feline"]
+    assert [name for name, tags in tags_of(store).items() if not tags] == ["dog/c.jpg"]
+
+
+def test_a_moved_folder_is_found_with_its_boxes_and_its_table(store, pets):
+    (pets / "t.csv").write_text("a.jpg,lion\nb.jpg,lynx\n")
+    import_photos(store, pets, ImportOptions(tags=pets / "t.csv"))
+    draw_on(store, "cat/a.jpg")
+    moved = pets.rename(pets.with_name("moved"))
+    (moved / "cat").rename(moved / "cats")
+    recorded = import_photos(store, moved).recorded
+    assert (recorded.added, recorded.missing, boxed(store)) == (0, (), ["cats/a.jpg"])
+    assert tags_of(store) == {"cats/a.jpg": ["lion"], "cats/b.jpg": ["lynx"], "dog/c.jpg": []}
+    assert all(photo.picture.path.exists() for photo in store.photos)
+
+
+@pytest.mark.parametrize("mount_point_stays", [False, True])
+def test_an_unplugged_drive_loses_nothing(store, pets, mount_point_stays):
+    import_photos(store, pets)
+    draw_on(store, "cat/a.jpg")
+    before = list(store.photos)
+    shutil.rmtree(pets)
+    if mount_point_stays:
+        pets.mkdir()
+    with pytest.raises(StudioError):
+        import_photos(store, pets)
+    notes = []
+    assert import_again(store, Monitor(on_note=notes.append)) == []
+    assert list(store.photos) == before and "pets" in notes[0]
+
+
+@pytest.mark.parametrize("table_stays", [True, False])
+def test_a_tables_tags_stay_until_another_source_is_chosen(store, pets, tmp_path, table_stays):
+    (table := tmp_path / "t.csv").write_text("a.jpg,lion\nb.jpg,lynx\nc.jpg,wolf\n")
+    import_photos(store, pets, ImportOptions(tags=table))
+    before = tags_of(store)
+    if not table_stays:
+        table.unlink()
+    apply_plan(store, scan(pets))
+    import_again(store)
+    assert tags_of(store) == before
+    import_photos(store, pets, ImportOptions(tag_source=TagSource.FOLDERS))
+    assert tags_of(store)["cat/a.jpg"] == ["cat"]
+
+
+def test_a_second_table_leaves_other_photos_alone(store, pets, tmp_path):
+    for name, text in (("1.csv", "a.jpg,lion\nb.jpg,lynx\n"), ("2.csv", "b.jpg,\nc.jpg,wolf\n")):
+        (tmp_path / name).write_text(text)
+        import_photos(store, pets, ImportOptions(tags=tmp_path / name))
+    assert tags_of(store) == {"cat/a.jpg": ["lion"], "cat/b.jpg": [], "dog/c.jpg": ["wolf"]}
+
+
+def test_given_boxes_are_a_persons(store, pets, tmp_path):
+    boxes = coco(tmp_path / "boxes.json", {"category_id": 2, "difficult": 1}, {"category_id": 1, "iscrowd": 1})
+    assert import_photos(store, pets, ImportOptions(boxes=boxes)).boxed == 1
+    import_again(store)
+    assert [
+        (box.tag, box.rect, box.state, box.difficult, box.crowd) for box in store.photos.find("cat/a.jpg").boxes
+    ] == [
+        ("cat", RECT, BoxState.DRAWN, True, False),
+        ("zebra", RECT, BoxState.DRAWN, False, True),
+    ]
+    assert tags_of(store) == {"cat/a.jpg": ["cat", "zebra"], "cat/b.jpg": ["cat"], "dog/c.jpg": ["dog"]}
+    assert not store.photos.find("cat/b.jpg").empty
+
+
+def test_annotations_as_tags_give_no_boxes_and_keep_their_order(store, pets, tmp_path):
+    import_photos(store, pets, ImportOptions(tags=coco(tmp_path / "t.json", {"category_id": 2}, {"category_id": 1})))
+    assert (store.tags.names(), boxed(store)) == (["zebra", "Cat"], [])
+
+
+def test_an_annotated_photo_without_boxes_is_empty(store, tmp_path):
+    folder = collection(tmp_path / "flat", "a.jpg", "b.jpg", "c.jpg")
+    import_photos(store, folder, ImportOptions(boxes=coco(tmp_path / "boxes.json", {"category_id": 1})))
+    assert [photo.empty for photo in store.photos] == [False, True, False]
+
+
+def test_a_raw_keeps_its_boxes_when_a_jpeg_appears(store, tmp_path):
+    folder = save_dng(tmp_path / "shoot/cat/a.dng").parents[1]
+    import_photos(store, folder)
+    draw_on(store, "cat/a.dng")
+    save(folder / "cat/a.jpg")
+    import_photos(store, folder)
+    assert (len(store.photos), boxed(store)) == (1, ["cat/a.dng"])
+
+
+def test_clips_keep_their_sampling(store, tmp_path):
+    save_clip(tmp_path / "clips/fox/a.mp4", 30)
+    import_photos(store, tmp_path / "clips", ImportOptions(frame_step=12))
+    save_clip(tmp_path / "clips/owl/b.mp4", 13)
+    import_again(store)
+    assert [(photo.tags[0], photo.seconds) for photo in store.photos] == [
+        *[("fox", seconds) for seconds in (0, 0.5, 1)],
+        *[("owl", seconds) for seconds in (0, 0.5)],
+    ]
+
+
+def test_single_files_do_not_bring_in_their_folder(store, pets):
+    save(pets / "cat/other.jpg", 9)
+    for name in ("a.jpg", "b.jpg"):
+        import_photos(store, pets / "cat" / name)
+    import_again(store)
+    assert list(tags_of(store)) == ["a.jpg", "b.jpg"] and not store.photos.ids(state=PhotoState.MISSING)
+
+
+def test_a_cancelled_import_writes_nothing(store, pets):
+    monitor = Monitor(lambda progress: progress.stage == "Saving" and monitor.cancel())
+    with pytest.raises(Cancelled):
+        import_photos(store, pets, monitor=monitor)
+    assert (len(store.photos), store.tags.names(), store.imports.sources()) == (0, [], [])

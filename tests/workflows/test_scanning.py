@@ -1,0 +1,186 @@
+import json
+import os
+import shutil
+from dataclasses import replace
+
+import pytest
+from PIL import Image, PngImagePlugin
+
+from tests.photo_files import collection, save, save_clip, save_dng, with_iptc, xmp
+from wsolstudio.core.errors import Cancelled, StudioError
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.tag import Role
+from wsolstudio.workflows.import_plan import ImportOptions, TagSource
+from wsolstudio.workflows.scanning import LIGHTROOM_HINT, find_pictures, replan, scan
+from wsolstudio.workflows.walking import MAX_DEPTH
+
+
+def tags_of(plan):
+    return {photo.name: list(photo.tags) for photo in plan.photos}
+
+
+def test_every_shared_case(shared):
+    for name, case in json.loads((shared / "inputs" / "expected.json").read_bytes()).items():
+        folder = shared / "inputs" / name
+        plan = scan(folder, ImportOptions(tags=folder / case["table"] if "table" in case else None))
+        assert tags_of(plan) == case["photos"], name
+        assert [skipped.name for skipped in plan.skipped] == case["skipped"], name
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"deer/site3/100RECNX/1.jpg": (["deer"], None), "1.jpg": ([], None)},
+        {"train/cat/1.jpg": (["cat"], "train"), "Valid/cat/1.jpg": (["cat"], "val"), "test/1.jpg": ([], "test")},
+        {"cat/train/1.jpg": (["cat"], "train"), "cat/val/1.jpg": (["cat"], "val")},
+        {"train/1.jpg": (["train"], None), "bus/1.jpg": (["bus"], None)},
+        {"train/train/1.jpg": (["train"], "train"), "train/bus/1.jpg": (["bus"], "train")},
+        {"set 1/train/images/cat/1.jpg": (["cat"], "train")},
+    ],
+)
+def test_folders_give_tags_and_splits(tmp_path, expected):
+    plan = scan(collection(tmp_path, *expected))
+    assert {photo.name: (list(photo.tags), photo.split) for photo in plan.photos} == expected
+
+
+def test_the_user_can_choose_again_without_the_files(tmp_path):
+    plan = scan(collection(tmp_path / "traps", "north/deer/1.jpg", "south/Empty/1.jpg", "south/unsorted/1.jpg"))
+    assert plan.folder_levels == (("north", "south"), ("Empty", "deer", "unsorted"))
+    shutil.rmtree(tmp_path / "traps")
+    plan = replan(plan, ImportOptions(folder_level=2))
+    assert [(tag.name, tag.role, bool(tag.reason)) for tag in plan.tags] == [
+        ("deer", Role.OBJECT, False),
+        ("Empty", Role.EMPTY, True),
+        ("unsorted", Role.IGNORED, True),
+    ]
+    plan = replan(plan, replace(plan.options, roles={"DEER": Role.IGNORED}))
+    assert (plan.tags[0].role, plan.tags[0].chosen) == (Role.IGNORED, True)
+    assert replan(plan, ImportOptions(tag_source=TagSource.NONE)).untagged_count == 3
+
+
+def test_keywords_are_used_if_most_photos_have_them(tmp_path):
+    collection(tmp_path, "x/a.jpg", "x/b.jpg", "y/c.jpg")
+    (tmp_path / "Catalogue.lrcat").touch()
+    (tmp_path / "x/a.jpg.xmp").write_bytes(xmp(subject=["cat"], piped=["People|Ann"]))
+    plan = scan(tmp_path)
+    assert plan.tag_source is TagSource.FOLDERS and TagSource.KEYWORDS in plan.available
+    assert LIGHTROOM_HINT in plan.notes
+    (tmp_path / "x/b.XMP").write_bytes(xmp(subject=["CAT"]))
+    (tmp_path / "y/c.xmp").write_bytes(b"<broken")
+    plan = scan(tmp_path)
+    assert tags_of(plan) == {"x/a.jpg": ["Ann", "cat"], "x/b.jpg": ["cat"], "y/c.jpg": []}
+    assert (plan.tags[0].role, plan.tags[0].reason) == (Role.IGNORED, "the keywords mark it as a person")
+    assert [note for note in plan.notes if "y/c.xmp" in note] == list(plan.notes) != []
+
+
+def test_keywords_in_every_kind_of_file(tmp_path):
+    packet, text, exif = xmp(subject=["cat"]), PngImagePlugin.PngInfo(), Image.Exif()
+    text.add_itxt("XML:com.adobe.xmp", packet.decode())
+    exif[0x9C9E] = "cat\0".encode("utf-16-le")
+    exif.get_ifd(0x8769)[0x9003] = "1970:01:02 00:00:01"
+    for seed, suffix in enumerate(("jpg", "webp", "avif", "png", "tif")):
+        save(tmp_path / f"{seed}.{suffix}", seed, xmp=packet, pnginfo=text, tiffinfo={700: packet})
+    save(tmp_path / "windows.jpg", 10, exif=exif)
+    (tmp_path / "iptc.jpg").write_bytes(with_iptc(save(tmp_path / "iptc.jpg", 11).read_bytes(), b"cat"))
+    save_dng(tmp_path / "raw.dng", packet=packet)
+    plan = scan(tmp_path)
+    assert [photo.tags for photo in plan.photos] == [("cat",)] * 8
+    assert plan.survey.sightings[-1].records[0].taken == 86401
+
+
+def test_a_raw_and_its_jpeg_are_one_photo(tmp_path):
+    save(tmp_path / "IMG_1.JPG", xmp=xmp(subject=["cat"]))
+    save_dng(tmp_path / "IMG_1.dng", packet=xmp(subject=["dog"]))
+    save_dng(tmp_path / "IMG_2.dng", 1)
+    (tmp_path / "IMG_2.jpg").write_bytes(b"damaged")
+    (tmp_path / "IMG_2.xmp").write_bytes(xmp(subject=["fox"]))
+    assert tags_of(scan(tmp_path)) == {"IMG_1.JPG": ["cat", "dog"], "IMG_2.dng": ["fox"]}
+    (tmp_path / "t.csv").write_text("IMG_1,owl\nIMG_1.dng,bat\n")
+    assert tags_of(scan(tmp_path, ImportOptions(tags=tmp_path / "t.csv")))["IMG_1.JPG"] == ["bat", "owl"]
+
+
+def test_copies_are_one_photo_and_spellings_one_tag(tmp_path):
+    for name in ("train/cat/a.jpg", "val/dog/b.jpg", "val/empty/c.jpg"):
+        save(tmp_path / name)
+    collection(tmp_path / "train", "x.png", "Ve\u0301lo /1.png", "vélo/1.png")
+    plan = scan(tmp_path)
+    assert [(tag.name, tag.photo_count) for tag in plan.tags] == [("cat", 1), ("dog", 1), ("vélo", 2)]
+    assert [photo.split for photo in plan.photos if photo.tags == ("cat", "dog")] == ["val"]
+    assert len(find_pictures(tmp_path, Monitor())) == 4
+
+
+def test_a_tagged_clip_gives_frames(tmp_path):
+    save_clip(tmp_path / "fox" / "a.mp4", 30)
+    plan = scan(tmp_path, ImportOptions(frame_step=12))
+    assert [(photo.picture.frame, photo.tags) for photo in plan.photos] == [(n, ("fox",)) for n in (0, 12, 24)]
+    assert len(replan(plan, ImportOptions()).photos) == 2
+
+
+def test_a_table_says_what_it_left_out(tmp_path):
+    collection(tmp_path, "x/1.jpg", "y/1.jpg", "x/2.jpg")
+    (tmp_path / "t.csv").write_text("1.jpg,cat\n2.jpg,dog\n3.jpg,fox\n")
+    plan = scan(tmp_path, ImportOptions(tags=tmp_path / "t.csv"))
+    assert tags_of(plan) == {"x/1.jpg": [], "x/2.jpg": ["dog"], "y/1.jpg": []}
+    missing, ambiguous = plan.notes
+    assert "3.jpg" in missing and "1.jpg" in ambiguous
+
+
+def test_a_table_in_the_folder_is_used_unless_folders_sort_the_photos(tmp_path):
+    collection(tmp_path, "x/1.jpg", "x/2.jpg")
+    (tmp_path / "t.csv").write_text("1.jpg,cat\n2.jpg,dog\n")
+    (tmp_path / "costs.csv").write_text("lens,300\n")
+    assert scan(tmp_path).tag_source is TagSource.TABLE
+    save(tmp_path / "y/3.jpg", 5)
+    assert scan(tmp_path).tag_source is TagSource.FOLDERS
+    assert tags_of(scan(tmp_path, ImportOptions(tag_source=TagSource.TABLE)))["x/1.jpg"] == ["cat"]
+
+
+def test_litter_is_ignored_and_damage_is_named(tmp_path):
+    collection(tmp_path, "cat/a.jpg", "cat/._a.jpg", "cat/@eaDir/t.jpg", ".trash/b.jpg", "Previews.lrdata/p.jpg")
+    for name in ("Thumbs.db", "notes.txt", "empty.jpg", "layers.psd"):
+        (tmp_path / "cat" / name).touch()
+    plan = scan(tmp_path)
+    assert tags_of(plan) == {"cat/a.jpg": ["cat"]}
+    assert [skipped.name for skipped in plan.skipped] == ["cat/empty.jpg", "cat/layers.psd"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and pipes")
+def test_links_are_followed_and_loops_end(tmp_path):
+    source = collection(tmp_path / "source", "cat/a.jpg")
+    save(tmp_path / "elsewhere/b.jpg", 1)
+    links = {"source/dog": "elsewhere", "source/cat/up": "source", "elsewhere/again": "elsewhere", "source/out": "."}
+    for link, target in {**links, "source/self.jpg": "source/self.jpg"}.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    os.mkfifo(source / "pipe.jpg")
+    (source / "piped.jpg").symlink_to(source / "pipe.jpg")
+    plan = scan(source)
+    assert tags_of(plan) == {"cat/a.jpg": ["cat"], "dog/b.jpg": ["dog"]}
+    assert [skipped.name for skipped in plan.skipped] == ["piped.jpg", "self.jpg"]
+
+
+def test_limits_on_nesting_and_tags(tmp_path):
+    plan = scan(collection(tmp_path, "a.jpg", "d/" * (MAX_DEPTH + 1) + "b.jpg"))
+    assert len(plan.photos) == 1 and "deep" in plan.skipped[0].reason
+    for text, cause in (
+        ("a.jpg," + "x" * 300, "256 characters"),
+        ("".join(f"a.jpg,t{n}\n" for n in range(50_001)), "50,000"),
+    ):
+        (tmp_path / "t.txt").write_text(text)
+        with pytest.raises(StudioError, match=cause):
+            replan(plan, ImportOptions(tags=tmp_path / "t.txt"))
+
+
+def test_nothing_to_import_is_one_clear_message(tmp_path):
+    with pytest.raises(StudioError, match="no folder"):
+        scan(tmp_path / "missing")
+    with pytest.raises(StudioError, match="no photos"):
+        scan(tmp_path)
+    (tmp_path / "bad.jpg").write_text("404")
+    with pytest.raises(StudioError, match=r"bad\.jpg"):
+        scan(tmp_path)
+
+
+def test_cancel(tmp_path):
+    monitor = Monitor(lambda progress: progress.total and monitor.cancel())
+    with pytest.raises(Cancelled):
+        scan(collection(tmp_path, "a.jpg"), monitor=monitor)
