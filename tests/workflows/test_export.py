@@ -268,8 +268,10 @@ def test_a_kill_leaves_a_whole_export_or_none(photos, source, out, tmp_path, mom
 
 
 def test_the_audit_goes_into_the_manifest_and_a_report(photos, out):
-    checks = tuple(Check(photo.id, CAT, ACCEPTED) for photo in photos[:3])
-    export_to(out, photos, audit=Audit(checks, population=6))
+    checks = tuple(Check(photo.id, CAT, ACCEPTED) for photo in photos[:2])
+    ignored_since = Check(photos[0].id, replace(CAT, tag="Alice"), replace(ACCEPTED, tag="Alice"))
+    export_to(out, photos, audit=Audit((*checks, ignored_since), population=6))
+    assert "Alice" not in repr(contents(out))
     audit = manifest(out)["audit"]
     assert (audit["checked"], audit["share"], audit["interval"]) == (3, 1, [0.5, 1])
     assert "3 of 3 checked boxes" in (out / "report.html").read_text()

@@ -70,6 +70,12 @@ def test_a_photo_keeps_its_side_when_renamed_or_joined_by_others():
     assert set(sides(photos, 0)) == {"train"}
 
 
+def test_a_small_collection_has_both_sides():
+    for first in range(30):
+        assert sides([photo(first)]) == ["train"]
+        assert sorted(sides([photo(first), photo(first + 1)], 0.2)) == ["train", "val"]
+
+
 @pytest.mark.parametrize("kind", ["clip", "burst", "folder"])
 def test_related_photos_stay_on_one_side_and_large_groups_are_not_drawn_to_one(kind):
     make = {

@@ -98,8 +98,16 @@ def _fewest(seen: int, size: int, population: int) -> int:
     Clopper and Pearson's exact bound, for draws without replacement.
     """
 
+    all_ways = _log_ways(population, size)
+
     def plausible(held: int) -> bool:
-        ways = sum(math.comb(held, k) * math.comb(population - held, size - k) for k in range(seen, size + 1))
-        return ways / math.comb(population, size) > (1 - CONFIDENCE) / 2
+        ways = (_log_ways(held, k) + _log_ways(population - held, size - k) for k in range(seen, size + 1))
+        return sum(math.exp(each - all_ways) for each in ways) > (1 - CONFIDENCE) / 2
 
     return bisect_left(range(population + 1), True, key=plausible)
+
+
+def _log_ways(count: int, chosen: int) -> float:
+    if chosen > count:
+        return -math.inf
+    return math.lgamma(count + 1) - math.lgamma(chosen + 1) - math.lgamma(count - chosen + 1)

@@ -64,7 +64,8 @@ class _Tally:
 
     def average_precision(self) -> float:
         # Among equal scores the wrong boxes come first, so that the order of the photos cannot matter.
-        correct = np.array(self.correct, dtype=bool)[np.lexsort((self.correct, np.negative(self.scores)))]
+        correct = np.array(self.correct, dtype=bool)
+        correct = correct[np.lexsort((correct, np.negative(self.scores)))]
         precisions = correct.cumsum() / np.arange(1, len(correct) + 1)
         envelope = np.maximum.accumulate(precisions[::-1])[::-1]
         return float(envelope[correct].sum() / self.objects)

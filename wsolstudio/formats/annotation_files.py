@@ -12,6 +12,7 @@ from wsolstudio.core.box import Box, BoxState, Rect
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import tidy_tag
 from wsolstudio.formats.folders import split_named
+from wsolstudio.formats.manifest import MANIFEST, is_export
 
 T = TypeVar("T")
 
@@ -62,10 +63,11 @@ class AnnotationFiles:
 
 
 def _walk(root: Path) -> Iterator[Path]:
-    seen = set()
+    seen: set[str] = set()
     for parent, folders, files in os.walk(root, followlinks=True):
         real = os.path.realpath(parent)
-        if real in seen:
+        # An export that was saved among the photos is not their annotations.
+        if real in seen or (seen and MANIFEST in files and is_export(Path(parent))):
             folders.clear()
             continue
         seen.add(real)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from html import escape
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +12,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.metrics import MATCH_IOU
 from wsolstudio.core.wording import counted
 
-_MOST_TAGS = 12
+_MOST_TAGS = 11
 _SCORE_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 _GENERATOR = '<meta name="generator" content="wsolstudio">'
 _STYLE = """
@@ -20,15 +20,15 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1d2430; background: #fff; 
   padding: 0 16px }
 h1 { font-size: 24px; margin: 0 0 8px } h2 { font-size: 16px; margin: 24px 0 4px } p { margin: 6px 0 }
 .note { color: #566070; font-size: 13px }
-svg { width: 100%; font-size: 13px; fill: #1d2430; display: block; break-inside: avoid }
+svg { width: 100%; fill: currentColor; display: block; break-inside: avoid }
 """
 # Blue and orange stay apart for colour-blind readers.
 _CORRECT, _WRONG, _BAND, _RULE = "#0072b2", "#e69f00", "#a9d0e8", "#d5dae1"
 
 
-def write_report(audit: Audit, path: Path) -> None:
-    """Replaces an earlier report, and no other file."""
-    page = report_page(audit).encode(errors="replace")
+def write_report(audit: Audit, path: Path, shared_tags: Container[str] | None = None) -> None:
+    """Replaces an earlier report, and no other file. With `shared_tags`, it names no other tag."""
+    page = _page(audit, shared_tags).encode(errors="replace")
     try:
         if path.exists():
             with path.open("rb") as file:
@@ -40,13 +40,16 @@ def write_report(audit: Audit, path: Path) -> None:
         raise StudioError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def report_page(audit: Audit) -> str:
+def _page(audit: Audit, shared_tags: Container[str] | None) -> str:
     if audit.share is None:
         raise StudioError(f"{audit.summary()} Accept, reject or edit them first.")
     by_tag = sorted(_grouped(audit, lambda check: check.suggested.tag).items(), key=lambda row: (-len(row[1]), row[0]))
-    if len(by_tag) > _MOST_TAGS:
-        rest = by_tag[_MOST_TAGS - 1 :]
-        by_tag[_MOST_TAGS - 1 :] = [(f"{len(rest)} other tags", [check for _, checks in rest for check in checks])]
+    rows = [(tag, checks) for tag, checks in by_tag if shared_tags is None or tag in shared_tags][:_MOST_TAGS]
+    if rest := [checks for tag, checks in by_tag if tag not in dict(rows)]:
+        rows.append((counted(len(rest), "other tag"), [check for checks in rest for check in checks]))
+    heading = (
+        "The audit is not finished" if audit.pending else f"About {audit.share:.0%} of the suggestions are correct"
+    )
     bands = [f"{low:.1f} to {high:.1f}" for low, high in pairwise(_SCORE_EDGES)]
     by_score = _grouped(audit, lambda check: bands[bisect_right(_SCORE_EDGES[1:-1], check.suggested.score)])
     return f"""<!doctype html>
@@ -59,13 +62,13 @@ def report_page(audit: Audit) -> str:
 <style>{_STYLE}</style>
 </head>
 <body>
-<h1>About {audit.share:.0%} of the suggested boxes are correct</h1>
+<h1>{heading}</h1>
 <p>{escape(audit.summary())}</p>
 {_interval_plot(audit.share, *audit.interval)}
 <h2>By score</h2>
 {_bars([(band, by_score[band]) for band in reversed(bands) if band in by_score])}
 <h2>By tag</h2>
-{_bars(by_tag)}
+{_bars(rows)}
 <h2>How it was measured</h2>
 <p class="note">A person was given {counted(len(audit.checks), "box", "boxes")}, drawn at random (seed {audit.seed})
 from the {audit.population:,} that were suggested and not yet reviewed. A box is correct if it was accepted, or adjusted
@@ -105,7 +108,7 @@ def _bars(rows: Sequence[tuple[str, Sequence[Check]]]) -> str:
     for number, (name, checks) in enumerate(rows, 1):
         top, correct = 22 * number + 2, sum(bool(check.correct) for check in checks)
         shapes += [
-            _text(left - 10, top + 12, name if len(name) <= 20 else f"{name[:19]}…", "end"),
+            _text(left - 10, top + 12, name if len(name) <= 18 else f"{name[:17]}…", "end"),
             _rect(left, top, unit * correct, 16, _CORRECT),
             _rect(left + unit * correct, top, unit * (len(checks) - correct), 16, _WRONG),
             _text(left + unit * len(checks) + 8, top + 12, f"{correct} of {len(checks)}"),
@@ -114,7 +117,9 @@ def _bars(rows: Sequence[tuple[str, Sequence[Check]]]) -> str:
 
 
 def _svg(height: int, label: str, shapes: Sequence[str]) -> str:
-    return "\n".join([f'<svg viewBox="0 0 720 {height}" role="img" aria-label="{label}">', *shapes, "</svg>"])
+    return "\n".join(
+        [f'<svg viewBox="0 0 720 {height}" font-size="13" role="img" aria-label="{label}">', *shapes, "</svg>"]
+    )
 
 
 def _rect(x: float, y: float, width: float, height: float, colour: str) -> str:

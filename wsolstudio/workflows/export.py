@@ -1,17 +1,15 @@
 """Writes a project's boxes and pictures as a data set, in the format of an exporter plugin."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from wsolstudio.core.audit import Audit
-from wsolstudio.core.box import Rect
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Photo
-from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Tag
 from wsolstudio.extensions.discovery import Kind, load_plugin
@@ -21,6 +19,7 @@ from wsolstudio.imaging.clean_copy import clean_jpeg
 from wsolstudio.workflows.audit_report import write_report
 from wsolstudio.workflows.export_place import check_place, files_in, real_place, replacing
 from wsolstudio.workflows.export_plan import ExportOptions, ExportPlan, LeftOut, plan_export
+from wsolstudio.workflows.outlining import outliner
 
 REPORT = "report.html"
 
@@ -109,21 +108,11 @@ def _with_masks(plan: ExportPlan, options: ExportOptions, monitor: Monitor) -> I
     elif all(box.mask for photo in photos for box in photo.boxes):
         yield from photos
     else:
-        outline = _outliner(options)
+        outline = outliner(options.masks, options.device, monitor)
         for photo in monitor.track(photos, "Making masks", len(photos)):
             picture = plan.sources[photo.id].picture
             boxes = tuple(replace(box, mask=box.mask or outline(picture, box.rect)) for box in photo.boxes)
             yield replace(photo, boxes=boxes)
-
-
-def _outliner(options: ExportOptions) -> Callable[[Picture, Rect], bytes]:
-    if options.masks == "grabcut":
-        from wsolstudio.engine.grabcut import outline
-
-        return outline
-    from wsolstudio.engine.pointer import Pointer
-
-    return Pointer(options.device).outline
 
 
 def _write_records(
@@ -132,7 +121,7 @@ def _write_records(
     records = manifest.photo_records(plan.dataset, plan.sources, exporter)
     manifest.write_table(folder, records)
     if audit:
-        write_report(audit, folder / REPORT)
+        write_report(audit, folder / REPORT, plan.dataset.tags)
     facts = {
         "version": version("wsolstudio"),
         "format": options.format,

@@ -17,9 +17,8 @@ from wsolstudio.core.wording import counted, some_of
 from wsolstudio.extensions.exporter import Dataset, ExportedPhoto
 from wsolstudio.formats.file_names import photo_ids
 from wsolstudio.imaging.clean_copy import MAX_JPEG_SIDE
+from wsolstudio.workflows.outlining import check_mask_source
 from wsolstudio.workflows.splitting import split_photos
-
-MASK_SOURCES = ("sam", "grabcut")
 
 
 @dataclass(frozen=True)
@@ -31,15 +30,15 @@ class ExportOptions:
     keep_folders: bool = False
     """Keep each folder on one side of the split."""
     masks: str | None = None
-    """Export masks, and make the missing ones with this of `MASK_SOURCES`."""
+    """Export masks, and make the missing ones with this of `outlining.MASK_SOURCES`."""
     device: str = "auto"
     """Where SAM runs."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.validation_share < 1:
             raise StudioError(f"The validation share is {self.validation_share}. Give one from 0 to below 1, as 0.2.")
-        if self.masks not in (None, *MASK_SOURCES):
-            raise StudioError(f"Masks cannot be made by {self.masks!r}. Choose from: {', '.join(MASK_SOURCES)}.")
+        if self.masks is not None:
+            check_mask_source(self.masks)
 
 
 class LeftOut(StrEnum):
@@ -79,7 +78,7 @@ class ExportPlan:
 
     @property
     def warnings(self) -> list[str]:
-        present = defaultdict(set)
+        present: dict[str, set[str]] = defaultdict(set)
         for photo in self.dataset.photos:
             present[photo.split].update(box.tag for box in photo.boxes)
         exported = set().union(*present.values())

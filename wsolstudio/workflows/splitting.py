@@ -36,15 +36,22 @@ def split_photos(photos: Sequence[Photo], validation_share: float, keep_folders:
     for members in together.values():
         groups.join_all(members)
 
-    sides, torn = {}, 0
+    sides: dict[int, str] = {}
+    torn, free = 0, []
     for members in groups.members():
         group = [photos[index] for index in members]
         if given := Counter(photo.split for photo in group if photo.split):
             side = max(sorted(given), key=given.__getitem__)
             torn += len(given) > 1
+            sides.update({photo.id: photo.split or side for photo in group})
         else:
-            side = "val" if _fraction(min(photo.picture.key for photo in group)) < validation_share else "train"
-        sides.update({photo.id: photo.split or side for photo in group})
+            free.append((_fraction(min(photo.picture.key for photo in group)), members))
+
+    in_validation = sum(fraction < validation_share for fraction, _ in free)
+    if validation_share and not sides:  # Chance must not leave a small collection with a side that trainers refuse.
+        in_validation = min(max(in_validation, 1), len(free) - 1)
+    for rank, (_, members) in enumerate(sorted(free)):
+        sides.update({photos[index].id: "val" if rank < in_validation else "train" for index in members})
     return Split(sides, torn)
 
 
