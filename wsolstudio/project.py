@@ -6,6 +6,7 @@ The workflows are imported where they are used, so that opening a project loads 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -15,7 +16,8 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Photo, PhotoState
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import Estimate, Finding, Settings
-from wsolstudio.store import Store
+from wsolstudio.extensions.discovery import Kind, load_plugin
+from wsolstudio.store import Store, removed_on_failure
 from wsolstudio.workflows.pointing import Pointing, outline_boxes
 
 if TYPE_CHECKING:
@@ -48,6 +50,13 @@ class Project:
     @staticmethod
     def exists(folder: str | Path) -> bool:
         return Store.exists(Path(folder))
+
+    @classmethod
+    @contextmanager
+    def creating(cls, folder: str | Path) -> Iterator[Self]:
+        """A new project, of which nothing is left if the block fails. It is closed at the end."""
+        with removed_on_failure(Path(folder).expanduser().resolve()), cls(folder, create=True) as project:
+            yield project
 
     def close(self) -> None:
         self._store.close()
@@ -173,10 +182,12 @@ class Project:
         return sum(map(len, boxes.values()))
 
     @staticmethod
-    def check_export(out: str | Path) -> None:
-        """Raises StudioError at once if an export cannot go there."""
+    def check_export(out: str | Path, options: ExportOptions | None = None) -> None:
+        """Raises StudioError at once if such an export cannot go there."""
         from wsolstudio.workflows.export_place import check_place
 
+        if options and options.masks and not load_plugin(Kind.EXPORTER, options.format).holds_masks:
+            raise StudioError(f"The format {options.format} has no place for masks. Export as COCO, or without masks.")
         check_place(Path(out))
 
     def plan_export(self, options: ExportOptions | None = None, monitor: Monitor | None = None) -> ExportPlan:

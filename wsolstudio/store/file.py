@@ -1,8 +1,9 @@
 """Creating, checking and upgrading the project's one SQLite file."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -11,6 +12,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.store.schema import APPLICATION_ID, migrations
 
 FILE_NAME = "project.sqlite"
+DRAFT_NAME = f"{FILE_NAME}.new"
 HEADS_FOLDER = "heads"
 RUN_LOCK = "run.lock"
 BUSY_SECONDS = 30.0
@@ -68,8 +70,10 @@ def create(folder: Path) -> None:
     """The file gets its name only once it is complete."""
     from filelock import FileLock
 
-    draft = folder / f"{FILE_NAME}.new"
+    draft = folder / DRAFT_NAME
     refuse_links(folder)
+    if os.path.isfile(folder):  # noqa: PTH113 (never raises)
+        raise StudioError(f"{folder} is a file, and a project is a folder. Choose another name.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / RUN_LOCK), explained(folder):
@@ -83,10 +87,26 @@ def create(folder: Path) -> None:
         raise unwritable(folder, error) from error
 
 
+@contextmanager
+def removed_on_failure(folder: Path) -> Iterator[None]:
+    """For a project that is made inside the block. Only what was made for it goes."""
+    is_new = not os.path.lexists(folder / FILE_NAME)
+    new_folders = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            for name in (FILE_NAME, DRAFT_NAME, RUN_LOCK) if is_new else ():
+                (folder / name).unlink(missing_ok=True)
+            for each in new_folders:
+                each.rmdir()
+        raise
+
+
 def refuse_links(folder: Path) -> None:
     """Through a link, someone else's project could have a file outside it overwritten."""
     for name in (FILE_NAME, f"{FILE_NAME}-journal", HEADS_FOLDER, RUN_LOCK):
-        if (folder / name).is_symlink():
+        if os.path.islink(folder / name):  # noqa: PTH114 (never raises)
             raise StudioError(f"{folder / name} is a link, which a project may not hold. Replace it with a copy.")
 
 

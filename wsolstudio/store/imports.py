@@ -157,15 +157,15 @@ class Imports:
         before = db.rows(
             "SELECT name, frame, photo_id, size, mtime_ns, word_ids, split FROM files WHERE source_id = ?", [source_id]
         )
-        words_by_name = {row[0]: row[5] for row in before}
+        said_before = {row[0]: row[5:] for row in before}
         files: dict[tuple[bytes, int], tuple[Any, ...]] = {}
         for record in records:
             name, frame, photo_id = os.fsencode(record.name), record.picture.frame, photo_ids[record.picture.key]
             if record.tags is None:
-                word_ids = words_by_name.get(name) or self._words_of(photo_id)
+                word_ids, split = said_before.get(name) or self._said_of(photo_id)
             else:
-                word_ids = id_list(words[tag] for tag in record.tags)
-            row = (photo_id, record.size, record.mtime_ns, word_ids, record.split, False)
+                word_ids, split = id_list(words[tag] for tag in record.tags), None
+            row = (photo_id, record.size, record.mtime_ns, word_ids, record.split or split, False)
             files[name, _STILL if frame is None else frame] = row
         by_name = {name: row for (name, _), row in files.items()}
         replaced = [row for row in before if row[:2] in files and files[row[:2]][0] != row[2]]
@@ -188,9 +188,13 @@ class Imports:
         self._forget_aliases(source_id, [(name, photo_id) for name, _, photo_id, *_ in replaced])
         return sorted(map(os.fsdecode, changed))
 
-    def _words_of(self, photo_id: int) -> str:
-        query = "SELECT json_group_array(DISTINCT value) FROM files, json_each(word_ids) WHERE photo_id = ?"
-        return str(self._db.value(query, [photo_id]))
+    def _said_of(self, photo_id: int) -> tuple[str, str | None]:
+        """The words and the split that a photo has from its other files."""
+        return self._db.rows(
+            """SELECT json_group_array(DISTINCT value), (SELECT split FROM photos WHERE id = ?1)
+            FROM files, json_each(word_ids) WHERE photo_id = ?1""",
+            [photo_id],
+        )[0]
 
     def _forget_aliases(self, source_id: int, replaced: Iterable[tuple[bytes, int]]) -> None:
         """A changed file may also have been imported as part of an outer or an inner folder."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import PhotoState
 from wsolstudio.core.records import TagSuggestion
 from wsolstudio.core.wording import counted
@@ -69,6 +70,8 @@ class Review:
     def accept_tag(self, photo_id: int, tag: str) -> None:
         """Do as suggested: add the tag if the photo lacks it, and remove it if it has it."""
         with self._db.writing():
+            if not self._db.rows(f"{_OPEN_FAULTS} AND p.id = ? AND t.key = ? GROUP BY p.id", [photo_id, fold(tag)]):
+                raise StudioError(f"There is no open suggestion about the tag {tag!r} on that photo.")
             (self._tags.remove if self._has(photo_id, tag) else self._tags.add)([photo_id], tag)
 
     def dismiss_tag(self, photo_id: int, tag: str) -> None:

@@ -13,6 +13,7 @@ from wsolstudio.store.rows import readable
 
 LONGEST_TAG = 200
 
+_TAGS = "SELECT name, role, (SELECT count(*) FROM photo_tags WHERE tag_id = id) FROM tags"
 _WORDS = "(SELECT id FROM words WHERE tag_id = ?)"
 
 
@@ -46,8 +47,12 @@ class Tags:
 
     def all(self) -> list[Tag]:
         """In a lasting order: a new tag, or one that becomes an object, goes last, and a renamed one stays put."""
-        query = "SELECT name, role, (SELECT count(*) FROM photo_tags WHERE tag_id = id) FROM tags ORDER BY position"
-        return [Tag(name, Role(role), count) for name, role, count in self._db.rows(query)]
+        return [Tag(name, Role(role), count) for name, role, count in self._db.rows(f"{_TAGS} ORDER BY position")]
+
+    def get(self, name: str) -> Tag:
+        """By any spelling of its name."""
+        [(name, role, count)] = self._db.rows(f"{_TAGS} WHERE id = ?", [existing_tag(self._db, name)])
+        return Tag(name, Role(role), count)
 
     def names(self, role: Role | None = None) -> list[str]:
         return self._db.column("SELECT name FROM tags WHERE role = coalesce(?, role) ORDER BY position", [role])

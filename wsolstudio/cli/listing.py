@@ -1,0 +1,135 @@
+"""Commands that show what a project holds."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from wsolstudio.cli.options import PATH, Filter, filter_options, json_option, with_project
+from wsolstudio.cli.terminal import duration, print_json, print_json_array, print_table, say, watching
+from wsolstudio.core.photo import Order
+from wsolstudio.core.wording import counted
+
+if TYPE_CHECKING:
+    from wsolstudio.core.box import Box
+    from wsolstudio.core.photo import Photo
+    from wsolstudio.core.picture import Picture
+    from wsolstudio.project import Project
+
+
+def photo_name(photo: Photo) -> str:
+    """As the commands take it."""
+    return photo.name if photo.picture.frame is None else f"{photo.name}#{photo.picture.frame}"
+
+
+def picture_json(picture: Picture) -> dict[str, object]:
+    return {"path": str(picture.path), "width": picture.width, "height": picture.height, "frame": picture.frame}
+
+
+def box_json(box: Box) -> dict[str, object]:
+    facts = {"tag": box.tag, "box": list(map(float, box.rect)), "score": float(box.score), "state": box.state}
+    extras = {"id": box.id, "difficult": box.difficult, "crowd": box.crowd}
+    return facts | {name: value for name, value in extras.items() if value}
+
+
+def _photo_json(photo: Photo) -> dict[str, object]:
+    exported = photo.export_boxes
+    return picture_json(photo.picture) | {
+        "name": photo_name(photo),
+        "tags": photo.tags,
+        "doubt": photo.doubt,
+        "boxes": list(map(box_json, exported)),
+        "offered": [box_json(box) for box in photo.boxes if box not in exported],
+        "states": sorted(photo.states),
+        "reasons": photo.reasons,
+        "split": photo.split,
+    }
+
+
+@click.command("list")
+@with_project
+@filter_options
+@click.option("--sort", type=click.Choice([order.value for order in Order]), default="name", help="The order.")
+@json_option
+def list_(project: Project, wanted: Filter, sort: str, as_json: bool) -> None:
+    """List the photos, with their tags and boxes."""
+    photos = project.photos.each(wanted.ids(project, Order(sort)))
+    if as_json:
+        print_json_array(map(_photo_json, photos))
+        return
+    print_table(
+        ("Photo", "Tags", "Boxes", "Doubt", "States"),
+        [
+            (
+                photo_name(photo),
+                ", ".join(photo.tags),
+                len(photo.export_boxes),
+                "" if photo.doubt is None else f"{photo.doubt:.2f}",
+                ", ".join(sorted(photo.states)),
+            )
+            for photo in photos
+        ],
+    )
+
+
+@click.command()
+@with_project
+@click.option("--compare", type=int, metavar="RUN", help="Compare this earlier run's boxes with the current run's.")
+def runs(project: Project, compare: int | None) -> None:
+    """List the runs, or compare one with the current run."""
+    if compare is not None:
+        result = project.runs.compare(compare)
+        say(
+            f"Since run {compare}: {result.same:,} boxes the same, {result.added:,} new and {result.removed:,} gone; "
+            f"a difference on {counted(len(result.photo_ids), 'photo')}.",
+            *map(photo_name, project.photos.each(result.photo_ids)),
+        )
+        return
+    print_table(
+        ("Run", "Started", "Method", "Quality", "Seed", "Photos", "Boxes", "Doubt", "Time", ""),
+        [
+            (
+                *(
+                    run.id,
+                    f"{run.started:%Y-%m-%d %H:%M}",
+                    run.settings.method,
+                    run.settings.quality,
+                    run.settings.seed,
+                ),
+                *(run.photo_count, run.box_count, f"{run.mean_doubt:.2f}", duration(run.seconds)),
+                " ".join(word for word, holds in (("current", run.current), ("trial", run.trial)) if holds),
+            )
+            for run in project.runs.all()
+        ],
+    )
+    if project.worth_another_run():
+        say(f"After {project.runs.decisions_since():,} decisions, it is worth localizing again.")
+
+
+@click.command()
+@with_project
+@json_option
+def duplicates(project: Project, as_json: bool) -> None:
+    """List the groups of photos that are nearly the same."""
+    with watching() as monitor:
+        groups = [list(map(photo_name, group)) for group in project.near_duplicates(monitor)]
+    if as_json:
+        print_json(groups)
+    else:
+        say(*(", ".join(group) for group in groups))
+
+
+@click.command()
+@with_project
+@click.option("--moved", type=(int, PATH), metavar="ID FOLDER", help="Say where one of them has gone.")
+def sources(project: Project, moved: tuple[int, Path] | None) -> None:
+    """List the folders that were imported."""
+    if moved:
+        project.relocate(*moved)
+    rows = [(source.id, source.root, "" if source.root.is_dir() else "not found") for source in project.sources()]
+    print_table(("Id", "Folder", ""), rows)
+
+
+COMMANDS = [list_, runs, duplicates, sources]
