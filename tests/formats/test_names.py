@@ -5,6 +5,7 @@ import pytest
 from wsolstudio.formats.names import NameIndex
 
 FILES = ["cat/1.jpg", "dog/1.jpg", "dog/2.jpg", "dog/2.png", "dog/only.v2.jpg", "été.jpg", "top.jpg", "cat/top.jpg"]
+FILES += ["a b.jpg"]
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,7 @@ FILES = ["cat/1.jpg", "dog/1.jpg", "dog/2.jpg", "dog/2.png", "dog/only.v2.jpg", 
         ("2.png", ["dog/2.png"]),
         ("only.v2", ["dog/only.v2.jpg"]),
         ("e\u0301te\u0301", ["été.jpg"]),
+        ("a\N{NO-BREAK SPACE}b", ["a b.jpg"]),
         ("top.jpg", ["top.jpg"]),
         ("cat/only.v2.jpg", []),
         ("", []),

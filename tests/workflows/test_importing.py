@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 from contextlib import closing
 
 import pytest
@@ -12,6 +13,7 @@ from wsolstudio.core.errors import Cancelled, StudioError
 from wsolstudio.core.photo import PhotoState
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Role
+from wsolstudio.imaging.pixels import read_pixels
 from wsolstudio.store import Store
 from wsolstudio.workflows import survey
 from wsolstudio.workflows.import_plan import ImportOptions, TagSource
@@ -224,3 +226,12 @@ def test_a_cancelled_import_writes_nothing(store, pets):
     with pytest.raises(Cancelled):
         import_photos(store, pets, monitor=monitor)
     assert (len(store.photos), store.tags.names(), store.imports.sources()) == (0, [], [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_in_an_older_encoding(store, tmp_path):
+    folder = tmp_path / "old" / os.fsdecode("vélo".encode("cp1252"))
+    save(folder / "a.jpg")
+    save_clip(tmp_path / "b.mp4", 3).rename(folder / "b.mp4")
+    import_photos(store, folder.parent)
+    assert [(photo.tags, read_pixels(photo.picture).ndim) for photo in store.photos] == [(("vélo",), 3)] * 2

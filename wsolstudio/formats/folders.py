@@ -1,5 +1,6 @@
 """Tags and splits from the names of folders."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from wsolstudio.core.tag import tag_key
 from wsolstudio.formats.roles import role_by_name
+from wsolstudio.formats.text import decode_text
 
 _SPLIT = re.compile(r"(?:(train)(?:ing)?|(val)(?:id|idation)?|(test)(?:ing)?)(?:[ _-]?(?:set|data|images|\d{4}))?")
 _CONTAINERS = frozenset({"images", "jpegimages", "photos", "clips", "dcim", "vocdevkit", "voc2007", "voc2012"})
@@ -45,7 +47,12 @@ def place_folders(folders: Iterable[str]) -> dict[str, Placing]:
 
 
 def _levels(parts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(part for part in parts if tag_key(part) not in _CONTAINERS)
+    # A disk from an older system may name its folders in another encoding than this one expects.
+    return tuple(
+        part if part.isprintable() else decode_text(os.fsencode(part)).text
+        for part in parts
+        if tag_key(part) not in _CONTAINERS
+    )
 
 
 def _are_tags(siblings: set[str]) -> bool:

@@ -17,7 +17,7 @@ _DETAIL = re.compile(
     r"(image|img|file|row)?(id|index|no|nr|number|width|height|size|url)|unnamed\d*|[xy](min|max|[012])?|[wh]|date|time"
     r"|datetime|notes?|comments?|remarks?|description|count|total|score|confidence|rating|fold"
 )
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 
 
 def _plain(heading: str) -> str:

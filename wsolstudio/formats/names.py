@@ -28,7 +28,9 @@ def has_picture_suffix(written: str) -> bool:
 
 
 def _parse(written: str) -> _Name:
-    text = unicodedata.normalize("NFC", written.strip().casefold()).replace("\\", "/")
+    text = unicodedata.normalize("NFC", written.replace("\N{NO-BREAK SPACE}", " ").strip().casefold()).replace(
+        "\\", "/"
+    )
     stem, _, suffix = text.rpartition(".") if has_picture_suffix(text) else (text, "", "")
     *folders, last = stem.split("/")
     # A spreadsheet drops the zeros in front of a number.

@@ -80,7 +80,8 @@ def _find_photo_column(path: Path, text: str, index: NameIndex) -> tuple[str, in
     failure = None
     for most_rows in (_SAMPLE_ROWS, None):  # The folder may hold only some photos of a long table.
         choices = []
-        for separator in (mark for mark in _SEPARATORS if mark in text or mark == ","):
+        least = 1 if most_rows else text.count("\n") / 2
+        for separator in [mark for mark in _SEPARATORS if text.count(mark) >= least] or [","]:
             try:
                 for column, evidence in _weigh_columns(islice(_rows(path, text, separator), most_rows), index).items():
                     choices.append((evidence, -_SEPARATORS.index(separator), -column))

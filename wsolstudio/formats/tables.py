@@ -15,7 +15,6 @@ from wsolstudio.formats.table_rows import Grid, Row, read_grid
 _YES = frozenset({"true", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero", "sí"})
 _NO = frozenset({"false", "no", "n", "falsch", "nein", "faux", "non", "falso"})
 _NO_VALUE = frozenset({"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null"})
-_WHOLE_NUMBER = re.compile(r"(-1|\d{1,9})([.,]0+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,13 +86,19 @@ def _holds_splits(title: str, cells: Iterable[str]) -> bool:
     return bool(splits - {None}) if headings.is_split(title) else not title and len(splits) > 1 and None not in splits
 
 
+def _count(cell: str) -> float | None:
+    """A whole number, however a spreadsheet shows it. VOC's lists write -1 for none."""
+    number = float(cell.replace(",", ".")) if headings.is_number(cell) else -2.0
+    return number if number.is_integer() and number >= -1 else None
+
+
 def _flag(cell: str) -> bool | None:
     """Whether a cell says that the tag is there; a count does. None if it is no such cell."""
     if cell in ("0", "1"):
         return cell == "1"
     word = cell.casefold()
-    if number := _WHOLE_NUMBER.fullmatch(word):
-        return int(number[1]) > 0
+    if (count := _count(word)) is not None:
+        return count > 0
     return True if word in _YES else False if word in _NO or word in _NO_VALUE else None
 
 
@@ -104,8 +109,7 @@ def _share(cells: Counter[str], test: Callable[[str], object]) -> float:
 
 
 def _is_plain_flag(cell: str) -> bool:
-    number = _WHOLE_NUMBER.fullmatch(cell)
-    return int(number[1]) <= 1 if number else _flag(cell) is not None
+    return _flag(cell) is not None and (_count(cell) or 0) <= 1
 
 
 def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counter[str]]) -> tuple[list[int], list[int]]:
@@ -129,7 +133,9 @@ def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counte
         if len(lists) > 1:
             lists = [at for at in lists if _share(values[at], headings.is_number) < 1]
         if flags and (len(flags) > 1 or not lists):
-            return [], flags
+            # A column that is partly flags is a tag with a slip in it, which must not be passed over.
+            slipped = [at for at in others if any(cell in values[at] for cell in ("0", "1")) and len(values[at]) <= 4]
+            return [], flags + slipped
         if len(lists) != 1 or flags:
             if not any(map(any, values.values())):
                 return [], []

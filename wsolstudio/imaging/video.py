@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -75,7 +76,9 @@ def _open_reader(path: Path, modified: int, size: int) -> "_Reader":
 
 
 def _capture(path: Path, *parameters: int) -> cv2.VideoCapture:
-    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, list(parameters))
+    text = str(path.absolute())
+    name: Any = text if text.isprintable() else os.fsencode(text)  # OpenCV crashes on a name that is not Unicode.
+    capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG, list(parameters))
     if not capture.isOpened():
         raise Unreadable(path, "it is damaged, or not a video")
     check_size(path, int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)))

@@ -108,10 +108,7 @@ def _sort_files(listing: Listing, prefix: str, names: list[str]) -> None:
         stem, dot, ending = name.lower().rpartition(".")
         suffix, path = dot + ending, prefix + name
         if suffix in PICTURE_SUFFIXES:
-            if (printable := path.encode(errors="replace").decode()) != path:
-                listing.skipped.append(Skipped(printable, "its name is not valid Unicode; rename it"))
-            else:
-                pictures.setdefault(stem, []).append((suffix, path))
+            pictures.setdefault(stem, []).append((suffix, path))
         elif suffix == ".xmp":
             sidecars[stem] = path
         elif suffix in _UNSUPPORTED:
