@@ -172,6 +172,15 @@ def test_each_folders_own_class_list_counts(tmp_path):
     assert [photo.tags for photo in read_annotations(tmp_path).photos] == [("cat",), ("dog",)]
 
 
+def test_another_data_sets_names_are_not_borrowed(tmp_path):
+    saved(
+        tmp_path, {"data.yaml": YAML, "x/labels/a.txt": LABEL, "y/data.yaml": "names: [dog]", "y/labels/a.txt": LABEL}
+    )
+    assert [photo.tags for photo in read_annotations(tmp_path).photos] == [("vélo",), ("dog",)]
+    with pytest.raises(StudioError, match="nothing names them"):
+        read_annotations(tmp_path / "x")
+
+
 @pytest.mark.parametrize("turn", [5, 6, 7, 8])
 def test_boxes_from_a_tool_that_ignored_the_orientation_land_on_the_object(tmp_path, turn):
     image, exif = Image.new("L", (100, 50)), Image.Exif()

@@ -56,10 +56,12 @@ class AnnotationFiles:
 
     def sides(self, files: Iterable[Path]) -> dict[Path, str | None]:
         """The split that each file's name tells of. One word alone is none: "train" may be a tag, "test" a trial."""
-        sides = {}
-        for file in files:
-            sides[file] = next(filter(None, map(split_named, re.findall("[A-Za-z]+", self.name_of(file)))), None)
+        sides = {file: side_in(self.name_of(file)) for file in files}
         return sides if len(set(sides.values()) - {None}) > 1 else dict.fromkeys(sides)
+
+
+def side_in(name: str) -> str | None:
+    return next(filter(None, map(split_named, re.findall("[A-Za-z]+", name))), None)
 
 
 def _walk(root: Path) -> Iterator[Path]:

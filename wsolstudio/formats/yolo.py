@@ -19,6 +19,7 @@ from wsolstudio.formats.annotation_files import (
     ends_of,
     given_box,
     number,
+    side_in,
     tag_named,
     tags_of,
     write_lines,
@@ -103,6 +104,8 @@ def _class_places(files: AnnotationFiles) -> Iterator[Path]:
     for folder in (files.root, *files.root.parents[:2]):
         for pattern in ("data.y*ml", "*.y*ml", "*.names", *_CLASS_LISTS):
             yield from sorted(folder.glob(pattern))
+        if folder.name.lower() != "labels" and not side_in(folder.name):
+            break  # Further up are other data sets' names.
 
 
 def read_yolo(files: AnnotationFiles) -> Annotations:
@@ -115,12 +118,13 @@ def read_yolo(files: AnnotationFiles) -> Annotations:
     if class_file == files.path:
         files = AnnotationFiles(files.root)
     texts = [file for file in files.ending(".txt") if not _is_class_file(file)]
-    # labelImg keeps a list in each folder, and their orders can differ.
-    own_lists = {file.parent: file for file in files.ending(".txt") if file.name.lower() == "classes.txt"}
-    named = {file: _read_classes(file) for file in {class_file, *own_lists.values()}}
+    # The nearest names count: labelImg keeps a list in each folder, and a folder may hold several data sets.
+    names_in = {file.parent: file for file in reversed([class_file, *filter(_is_class_file, _class_places(files))])}
+    named = {file: _read_classes(file) for file in names_in.values()}
 
     def read(file: Path) -> AnnotatedPhoto:
-        boxes = tuple(_read_boxes(file, named[own_lists.get(file.parent, class_file)]))
+        nearest = next((names_in[folder] for folder in file.parents if folder in names_in), class_file)
+        boxes = tuple(_read_boxes(file, named[nearest]))
         *folders, stem = files.name_of(file.with_suffix("")).split("/")
         name = "/".join([*("images" if folder.lower() == "labels" else folder for folder in folders), stem])
         return AnnotatedPhoto((name,), tags_of(boxes), stated_boxes=boxes, stated_size=FRACTIONS)

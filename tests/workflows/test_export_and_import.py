@@ -1,0 +1,63 @@
+"""Out of one project and into another."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.export_support import CAT, FORMATS, empty_on_disk, export_to, photo_on_disk
+from wsolstudio import Project
+from wsolstudio.core.tag import Tag
+from wsolstudio.formats.annotations import annotation_format
+from wsolstudio.workflows.export_plan import ExportOptions
+from wsolstudio.workflows.import_plan import ImportOptions
+
+
+@pytest.fixture
+def photos(tmp_path):
+    folder = tmp_path / "photos"
+    return [
+        photo_on_disk(folder, "x/1.jpg", [replace(CAT, difficult=True)], split="train"),
+        photo_on_disk(folder, "y/1.jpg", [replace(CAT, tag="a/b", crowd=True)], split="val"),
+        empty_on_disk(folder, "猫.jpg", split="test"),
+    ]
+
+
+def described(photos):
+    return {
+        photo.picture.key: (
+            photo.split,
+            photo.empty,
+            [(box.tag, [round(value, 2) for value in box.rect], box.difficult, box.crowd) for box in photo.boxes],
+        )
+        for photo in photos
+    }
+
+
+@pytest.mark.parametrize("source", ["photos", "out"])
+@pytest.mark.parametrize("format_", FORMATS)
+def test_an_export_gives_its_boxes_back_to_the_originals_and_to_its_own_pictures(photos, tmp_path, format_, source):
+    export_to(tmp_path / "out", photos, format=format_)
+    with Project(tmp_path / "project", create=True) as project:
+        project.import_photos(tmp_path / source, ImportOptions(boxes=tmp_path / "out"))
+        assert described(project.photos) == described(photos)
+        assert project.export(tmp_path / "again", ExportOptions(accepted_only=True)).photo_count == 3
+
+
+def test_the_class_order_survives_an_import_and_a_new_tag(photos, tmp_path):
+    export_to(tmp_path / "out", photos, tags=[Tag("cat"), Tag("a/b")], format="yolo")
+    with Project(tmp_path / "project", create=True) as project:
+        project.import_photos(tmp_path / "out", ImportOptions(boxes=tmp_path / "out"))
+        project.tags.create("ant")
+        assert project.plan_export().dataset.tags == ("cat", "a/b", "ant")
+
+
+def test_an_export_among_the_photos_is_not_imported_with_them(photos, tmp_path):
+    export_to(tmp_path / "photos/export", photos)
+    assert annotation_format(tmp_path / "photos") is None
+    with Project(tmp_path / "project", create=True) as project:
+        project.import_photos(tmp_path / "photos")
+        assert {photo.name: photo.tags for photo in project.photos} == {
+            "x/1.jpg": ("x",),
+            "y/1.jpg": ("y",),
+            "猫.jpg": (),
+        }
