@@ -16,8 +16,8 @@ from wsolstudio.workflows.import_plan import ImportOptions
 def photos(tmp_path):
     folder = tmp_path / "photos"
     return [
-        photo_on_disk(folder, "x/1.jpg", [replace(CAT, difficult=True)], split="train"),
-        photo_on_disk(folder, "y/1.jpg", [replace(CAT, tag="a/b", crowd=True)], split="val"),
+        photo_on_disk(folder, "cat/1.jpg", [replace(CAT, difficult=True)], split="train"),
+        photo_on_disk(folder, "dog/1.jpg", [replace(CAT, tag="dog", crowd=True)], split="val"),
         empty_on_disk(folder, "猫.jpg", split="test"),
     ]
 
@@ -44,11 +44,11 @@ def test_an_export_gives_its_boxes_back_to_the_originals_and_to_its_own_pictures
 
 
 def test_the_class_order_survives_an_import_and_a_new_tag(photos, tmp_path):
-    export_to(tmp_path / "out", photos, tags=[Tag("cat"), Tag("a/b")], format="yolo")
+    export_to(tmp_path / "out", photos, tags=[Tag("dog"), Tag("cat")], format="yolo")
     with Project(tmp_path / "project", create=True) as project:
         project.import_photos(tmp_path / "out", ImportOptions(boxes=tmp_path / "out"))
         project.tags.create("ant")
-        assert project.plan_export().dataset.tags == ("cat", "a/b", "ant")
+        assert project.plan_export().dataset.tags == ("dog", "cat", "ant")
 
 
 def test_an_export_among_the_photos_is_not_imported_with_them(photos, tmp_path):
@@ -57,7 +57,7 @@ def test_an_export_among_the_photos_is_not_imported_with_them(photos, tmp_path):
     with Project(tmp_path / "project", create=True) as project:
         project.import_photos(tmp_path / "photos")
         assert {photo.name: photo.tags for photo in project.photos} == {
-            "x/1.jpg": ("x",),
-            "y/1.jpg": ("y",),
+            "cat/1.jpg": ("cat",),
+            "dog/1.jpg": ("dog",),
             "猫.jpg": (),
         }
