@@ -45,7 +45,7 @@ class Boxes:
         """Best first. With no state, all but the rejected. Boxes that are only offered are not among them."""
         query, values = self._query(BOX_COLUMNS, tag, state, min_score)
         page = {"limit": -1 if limit is None else limit, "offset": offset}
-        rows = self._db.rows(f"{query} ORDER BY score DESC, id LIMIT :limit OFFSET :offset", values | page)
+        rows = self._db.rows(f"{query} ORDER BY score DESC, id DESC LIMIT :limit OFFSET :offset", values | page)
         return [placed_box(row) for row in rows]
 
     def ids(self, tag: str | None = None, state: BoxState | None = None, min_score: float = 0.0) -> list[int]:
@@ -176,13 +176,17 @@ class Boxes:
         tests = f"score >= :score AND NOT (SELECT states FROM photos WHERE photos.id = photo_id) & {absent}"
         tests += " AND state != 'rejected'" if state is None else " AND state = :state"
         if tag is not None:
-            tests += " AND word_id IN (SELECT w.id FROM words w JOIN tags t ON t.id = w.tag_id WHERE t.key = :tag)"
+            # Spelled out, so that SQLite can read a tag of one word best first, and stop at the limit.
+            words = self._db.column(
+                "SELECT w.id FROM words w JOIN tags t ON t.id = tag_id WHERE t.key = ?", [fold(tag)]
+            )
+            tests += f" AND word_id IN ({', '.join(f'{word:d}' for word in words)})"
         parts = []
         if state != BoxState.SUGGESTED:
             parts.append(f"SELECT {columns} FROM decided_boxes WHERE {tests}")
         if state in (None, BoxState.SUGGESTED):
             parts.append(f"SELECT {columns} FROM open_suggestions WHERE tagged AND {tests}")
-        return " UNION ALL ".join(parts), {"score": float(min_score), "state": state, "tag": fold(tag or "")}
+        return " UNION ALL ".join(parts), {"score": float(min_score), "state": state}
 
     def _take_over(self, box_ids: Sequence[int]) -> list[int]:
         """Make an accepted copy of each suggestion that has no decision yet. Returns the photos of all the boxes."""

@@ -1,7 +1,6 @@
 """Connections and transactions. Each thread has its own connection."""
 
 import json
-import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -34,11 +33,11 @@ def _plain(parameters: Parameters) -> Parameters:
 
 
 class Database:
-    def __init__(self, folder: Path, *preparations: Callable[[sqlite_utils.Database], None]) -> None:
-        """The preparations are applied to each new connection."""
+    def __init__(self, folder: Path, prepare: Callable[[sqlite_utils.Database], None]) -> None:
+        """`prepare` is applied to each new connection."""
         self.folder = folder
         self.listeners: list[Callable[[Change], object]] = []
-        self._preparations = preparations
+        self._prepare = prepare
         self._threads: threading.local | None = threading.local()
         # SQLite's own wait polls, so a busy writer could starve the window's thread. This one takes turns.
         self._turn = threading.RLock()
@@ -120,17 +119,13 @@ class Database:
         return thread
 
     def _connect(self) -> sqlite_utils.Database:
-        try:
-            with file.explained(self.folder):
-                db = file.connect(self.folder / file.FILE_NAME)
-                weakref.finalize(db, db.conn.close)
-                db.execute("PRAGMA foreign_keys = ON")
-                db.execute("PRAGMA temp_store = MEMORY")
-                db.execute("PRAGMA cache_size = -65536")
-                # Spilling would lock readers out from then until the commit.
-                db.execute("PRAGMA cache_spill = OFF")
-                for prepare in self._preparations:
-                    prepare(db)
-        except sqlite3.OperationalError as error:
-            raise file.damaged(self.folder, error) from error
+        with file.explained(self.folder):
+            db = file.connect(self.folder / file.FILE_NAME)
+            weakref.finalize(db, db.conn.close)
+            db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA temp_store = MEMORY")
+            db.execute("PRAGMA cache_size = -65536")
+            # Spilling would lock readers out from then until the commit.
+            db.execute("PRAGMA cache_spill = OFF")
+            self._prepare(db)
         return db

@@ -65,10 +65,10 @@ WHERE CASE WHEN EXISTS (SELECT 1 FROM photo_tags WHERE photo_id = p.id AND tag_i
     END
 AND NOT EXISTS (SELECT 1 FROM decisions d WHERE d.photo_id = p.id AND {ANSWERS})
 -- Two tags that were merged after the run may each have a box on the one object.
-AND NOT EXISTS (
+AND NOT (EXISTS (SELECT 1 FROM words WHERE tag_id = t.id AND id != w.id) AND EXISTS (
     SELECT 1 FROM suggestions twin WHERE twin.run_id = s.run_id AND twin.photo_id = p.id AND twin.word_id != s.word_id
     AND (twin.score, twin.id) > (s.score, s.id) AND {of_tag("twin.word_id", "t.id")} AND {same_place("twin.", "s.")}
-);
+));
 
 CREATE TEMP VIEW decided_boxes AS
 SELECT d.*, t.id AS tag_id, t.name AS tag,
@@ -87,7 +87,8 @@ SELECT photo_id, tag_id FROM (
     WHERE NOT EXISTS (SELECT 1 FROM tag_edits e WHERE e.photo_id = f.photo_id AND e.word_id = j.value)
     UNION ALL SELECT photo_id, word_id FROM stale CROSS JOIN tag_edits USING (photo_id) WHERE present
     UNION ALL SELECT photo_id, word_id FROM stale CROSS JOIN decisions USING (photo_id) WHERE state != 'rejected'
-) CROSS JOIN words ON words.id = word_id WHERE tag_id IS NOT NULL
+) CROSS JOIN words ON words.id = word_id
+WHERE tag_id IS NOT NULL AND (SELECT absence FROM photos WHERE id = photo_id) IS NOT 'changed'
 """
 
 _BITS = {state.name: bit for state, bit in STATE_BITS.items()}

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from wsolstudio.core.errors import StudioError
-from wsolstudio.store.schema import APPLICATION_ID, migrations
+from wsolstudio.store.schema import APPLICATION_ID, expected_shapes, migrations, table_shapes
 
 FILE_NAME = "project.sqlite"
 DRAFT_NAME = f"{FILE_NAME}.new"
@@ -126,6 +126,8 @@ def make_ready(folder: Path) -> None:
         if version < format_version():
             _back_up(db, folder / f"{FILE_NAME}.format-{version:d}.backup")
             _migrate(db)
+        if not expected_shapes().items() <= table_shapes(db).items():
+            raise damaged(folder, "its tables are not those of its format")
 
 
 def _back_up(db: Database, path: Path) -> None:

@@ -6,24 +6,17 @@ Undoing a step swaps those rows with the present ones, and redoing it is the sam
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
-
-import sqlite_utils
 
 from wsolstudio.core.records import Change
 from wsolstudio.store import derived
 from wsolstudio.store.database import Database
-from wsolstudio.store.schema import PERSON_TABLES, migrations
+from wsolstudio.store.schema import PERSON_TABLES, Shapes, expected_shapes
 
 _SWAPPING = -1
 
 
-@cache
-def _shapes() -> dict[str, tuple[list[str], list[str]]]:
-    """Each table's key and columns. They come from the code, since names in a project's file are not trusted."""
-    with sqlite_utils.Database(memory=True, execute_plugins=False) as blank:
-        migrations.apply(blank)
-        return {name: (blank.table(name).pks, list(blank.table(name).columns_dict)) for name in PERSON_TABLES}
+def _shapes() -> Shapes:
+    return {name: expected_shapes()[name] for name in PERSON_TABLES}
 
 
 def _match(columns: list[str], first: str, second: str) -> str:

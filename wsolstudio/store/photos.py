@@ -63,30 +63,24 @@ class Photos:
         among: Iterable[int] | None = None,
     ) -> list[int]:
         """The photos that pass every filter. `text` is looked for in a photo's name and in its tags."""
-        has_tag = (
-            "EXISTS (SELECT 1 FROM photo_tags WHERE photo_id = photos.id AND tag_id IN (SELECT id FROM tags WHERE {}))"
-        )
-        tests: list[tuple[str, list[object]]] = [(_LISTED, [])] if state != PhotoState.CHANGED else []
-        if state is not None:
-            tests.append(("states & ?", [STATE_BITS[state]]))
-        if among is not None:
-            tests.append((f"+id IN {IDS}", [id_list(among)]))
-        if text := fold(text):
-            if self._db.value("SELECT 1 FROM tags WHERE instr(key, ?)", [text]):
-                tests.append((f"(instr(folded_name, ?) OR {has_tag.format('instr(key, ?)')})", [text, text]))
-            else:
-                tests.append(("instr(folded_name, ?)", [text]))
-        if tag is not None:
-            tests.append((has_tag.format("key = ?"), [fold(tag)]))
         index, columns = _ORDERS[order]
-        # One string crosses into Python far faster than 100,000 rows.
-        ids: list[int] = json.loads(
-            self._db.value(
-                f"""SELECT json_group_array(id) FROM (SELECT id FROM photos INDEXED BY {index}
-                WHERE {" AND ".join(test for test, _ in tests)} ORDER BY {columns})""",
-                [value for _, values in tests for value in values],
-            )
-        )
+        test = f"states & {STATE_BITS[state]} AND " if state else ""
+        test += "true" if state == PhotoState.CHANGED else _LISTED
+        with_tags = "SELECT photo_id AS id FROM tags CROSS JOIN photo_tags ON tag_id = tags.id WHERE {}"
+        text = fold(text)
+        # Each query reads one index from end to end. Sets of ids meet faster here than by a look-up for each photo.
+        with self._db.reading():
+            by_tag = set(self._ids(with_tags.format("instr(key, ?)"), text)) if text else set()
+            ordered = f"SELECT id FROM photos INDEXED BY {index} WHERE {test} AND {{}} ORDER BY {columns}"
+            if by_tag:
+                ids = self._ids(ordered.format("true"))
+                sets = [by_tag.union(self._ids("SELECT id FROM photos WHERE instr(folded_name, ?)", text))]
+            else:
+                ids, sets = self._ids(ordered.format("instr(folded_name, ?)"), text), []
+            if tag is not None:
+                sets.append(set(self._ids(with_tags.format("key = ?"), fold(tag))))
+        for wanted in sets if among is None else (*sets, set(among)):
+            ids = list(filter(wanted.__contains__, ids))
         return ids
 
     def counts(self) -> dict[PhotoState, int]:
@@ -126,6 +120,11 @@ class Photos:
 
     def ids_by_key(self) -> dict[str, int]:
         return dict(self._db.rows("SELECT key, id FROM photos"))
+
+    def _ids(self, query: str, *parameters: object) -> list[int]:
+        """One string crosses into Python far faster than 100,000 rows."""
+        ids: list[int] = json.loads(self._db.value(f"SELECT json_group_array(id) FROM ({query})", parameters))
+        return ids
 
     def _named(self, name: str, frame: int | None) -> list[int]:
         path = Path(name).resolve()

@@ -4,6 +4,8 @@ Each table has one kind of writer: an import, a run, a person, or `derived`, whi
 That is why a run or an import cannot disturb a decision, and why any edit can be undone at any later time.
 """
 
+from functools import cache
+
 from sqlite_utils import Database, Migrations
 
 APPLICATION_ID = int.from_bytes(b"WSOL")
@@ -132,6 +134,30 @@ CREATE INDEX photo_tags_by_tag ON photo_tags (tag_id);
 PERSON_TABLES = ("word_edits", "tag_edits", "decisions", "masks", "reviews", "empties")
 
 
+Shapes = dict[str, tuple[list[str], list[str]]]
+
+
+def table_shapes(db: Database) -> Shapes:
+    """Each table's key and columns."""
+    shapes: Shapes = {}
+    for table, column, in_key in db.execute(
+        """SELECT t.name, c.name, pk FROM sqlite_master t, pragma_table_info(t.name) c
+        WHERE t.type = 'table' ORDER BY cid"""
+    ):
+        key, columns = shapes.setdefault(table, ([], []))
+        columns.append(column)
+        if in_key:
+            key.append(column)
+    return shapes
+
+
+@cache
+def expected_shapes() -> Shapes:
+    with Database(memory=True, execute_plugins=False) as blank:
+        migrations.apply(blank)
+        return table_shapes(blank)
+
+
 def execute_script(db: Database, script: str) -> None:
     """Unlike `executescript`, this stays within the open transaction."""
     for statement in script.split(";\n"):
@@ -142,7 +168,9 @@ def execute_script(db: Database, script: str) -> None:
 def format_1(db: Database) -> None:
     execute_script(db, _SHARED + _IMPORTED + _RUNS + _PERSON + _DERIVED)
     for name in PERSON_TABLES:
-        table = db.table(name)
-        db.table(f"past_{name}").create(
-            {"step": int, "existed": int, **table.columns_dict}, pk=("step", *table.pks), strict=False
+        columns = db.execute("SELECT name, type, pk FROM pragma_table_info(?)", [name]).fetchall()
+        definitions = ", ".join(f"{column} {kind}" for column, kind, _ in columns)
+        key = ", ".join(column for column, _, in_key in columns if in_key)
+        db.execute(
+            f"CREATE TABLE past_{name} (step INTEGER, existed INTEGER, {definitions}, PRIMARY KEY (step, {key}))"
         )
