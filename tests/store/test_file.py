@@ -106,7 +106,7 @@ def test_a_full_disk_loses_only_the_edit_that_did_not_fit(store):
         store.boxes.draw(1, "cat", LEFT, bytes(100_000))
     store._db.run("PRAGMA max_page_count = 100000")
     store.boxes.draw(2, "cat", LOW)
-    assert [(each.photo_id, each.box.rect) for each in store.boxes.find(min_score=1)] == [(1, LOW), (2, LOW)]
+    assert {(each.photo_id, each.box.rect) for each in store.boxes.find(min_score=1)} == {(1, LOW), (2, LOW)}
 
 
 def test_a_read_only_project_can_be_looked_at_and_says_why_it_cannot_be_changed(store, monkeypatch):

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wsolstudio.cli import boxes, jobs, listing, review, tags, window
+from wsolstudio.cli import boxes, jobs, listing, maintenance, review, tags, window
 from wsolstudio.cli.terminal import printable
 from wsolstudio.core.errors import Cancelled, StudioError
 
@@ -56,6 +56,6 @@ def app(ctx: click.Context) -> None:
         ctx.invoke(window.open_)
 
 
-for module in (window, jobs, listing, boxes, tags, review):
+for module in (window, jobs, listing, boxes, tags, review, maintenance):
     for command in module.COMMANDS:
         app.add_command(command)

@@ -14,6 +14,7 @@ from wsolstudio.core.box import Box, BoxState, Rect
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.pointing import Click
 from wsolstudio.core.wording import counted
+from wsolstudio.workflows.outlining import MASK_SOURCES
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -137,7 +138,7 @@ def edit(
 @boxes.command()
 @with_project
 @ids_argument
-@click.option("--by", type=click.Choice(["sam", "grabcut"]), default="sam", help="How to find the outline.")
+@click.option("--by", type=click.Choice(MASK_SOURCES), default="sam", help="How to find the outline.")
 @device_option
 def masks(project: Project, ids: tuple[int, ...], by: str, device: str) -> None:
     """Make masks for boxes, or for all that have none."""

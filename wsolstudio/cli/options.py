@@ -17,6 +17,7 @@ from wsolstudio.core.run import DEVICES, METHODS, QUALITIES, Settings
 from wsolstudio.core.tag import Role
 from wsolstudio.extensions.discovery import Kind, load_plugin, plugin_names
 from wsolstudio.workflows.import_plan import ImportOptions, TagSource
+from wsolstudio.workflows.outlining import MASK_SOURCES
 
 if TYPE_CHECKING:
     from wsolstudio.project import Project
@@ -157,7 +158,7 @@ export_options = _group(
         "--accepted-only": {"is_flag": True, "help": "Leave out every photo that is not fully reviewed."},
         "--validation-share": {"type": float, "default": 0.2, "help": "Of the photos that came with no split."},
         "--keep-folders": {"is_flag": True, "help": "Keep each folder on one side of the split."},
-        "--masks": {"type": click.Choice(["sam", "grabcut"]), "help": "Export masks, making missing ones so (COCO)."},
+        "--masks": {"type": click.Choice(MASK_SOURCES), "help": "Export masks, making missing ones so (COCO)."},
     },
 )
 

@@ -13,6 +13,7 @@ from wsolstudio.core.pointing import Click, Region, Regions
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Role
 from wsolstudio.store import Store
+from wsolstudio.workflows.outlining import outliner
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -61,6 +62,8 @@ class Pointing:
         from wsolstudio.engine.pointer import Pointer
 
         heads = self._store.runs.heads()
+        if heads and not heads.is_file():  # Pointing needs no heads, so it need not fail without them.
+            heads = None
         if self._pointer is None or heads != self._heads:
             self._pointer, self._heads = Pointer(self._device, heads, monitor), heads
         return self._pointer
@@ -70,14 +73,7 @@ def outline_boxes(store: Store, box_ids: Iterable[int], method: str, device: str
     """Give boxes masks, as one step of undo. Returns how many."""
     # A photo's boxes go together, since SAM looks at each photo once.
     placed = sorted(map(store.boxes.get, box_ids), key=lambda each: each.photo_id)
-    if method == "grabcut":
-        from wsolstudio.engine.grabcut import outline
-    elif method == "sam":
-        from wsolstudio.engine.pointer import Pointer
-
-        outline = Pointer(device, None, monitor).outline
-    else:
-        raise StudioError(f"Masks cannot be made by {method!r}. Choose from: sam, grabcut.")
+    outline = outliner(method, device, monitor)
     outlined = [
         replace(each.box, mask=outline(store.photos.get(each.photo_id).picture, each.box.rect))
         for each in monitor.track(placed, "Making masks", len(placed))
