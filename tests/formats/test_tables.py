@@ -121,6 +121,7 @@ def test_a_split_column_is_no_tag(tmp_path):
         ('file,tags\na.jpg,"cat\nb.jpg,dog\n', "Line 2.*quotation"),
         ("file,tags,notes\na.jpg,cat,dog,nice\n", "Line 2.*more cells"),
         ("file,cat,dog,fox\na.jpg,1,0,0.5\nb.jpg,0,1,1\n", "Line 2.*'0.5' under 'fox'"),
+        ("a.jpg" + ",x" * table_rows.MAX_LINE_LENGTH, "Line 1.*too long"),
         ("PK\3\4", "workbook"),
         ("a.jpg" + ",x" * table_rows.MAX_COLUMNS, "too many columns"),
         ("\n" * (table_rows.MAX_ROWS + 1), "too many rows"),

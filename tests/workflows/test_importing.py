@@ -235,3 +235,21 @@ def test_names_in_an_older_encoding(store, tmp_path):
     save_clip(tmp_path / "b.mp4", 3).rename(folder / "b.mp4")
     import_photos(store, folder.parent)
     assert [(photo.tags, read_pixels(photo.picture).ndim) for photo in store.photos] == [(("vélo",), 3)] * 2
+
+
+def test_tags_from_a_table_that_was_found_outlive_it(store, tmp_path):
+    folder = collection(tmp_path / "trip", "day 1/a.jpg")
+    (folder / "t.csv").write_text("a.jpg,lion\n")
+    import_photos(store, folder)
+    (folder / "t.csv").unlink()
+    import_photos(store, folder)
+    assert tags_of(store) == {"day 1/a.jpg": ["lion"]}
+
+
+def test_renamed_files_in_a_moved_folder_keep_a_tables_tags(store, tmp_path):
+    folder = collection(tmp_path / "trip", "day 1/a.jpg")
+    (table := tmp_path / "t.csv").write_text("a.jpg,lion\n")
+    import_photos(store, folder, ImportOptions(tags=table))
+    (folder / "day 1/a.jpg").rename(folder / "day 1/z.jpg")
+    import_photos(store, folder.rename(tmp_path / "moved"))
+    assert tags_of(store) == {"day 1/z.jpg": ["lion"]}

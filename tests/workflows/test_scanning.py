@@ -184,3 +184,12 @@ def test_cancel(tmp_path):
     monitor = Monitor(lambda progress: progress.total and monitor.cancel())
     with pytest.raises(Cancelled):
         scan(collection(tmp_path, "a.jpg"), monitor=monitor)
+
+
+def test_a_live_photo_is_its_still(tmp_path):
+    save(tmp_path / "IMG_1.JPG", xmp=xmp(subject=["cat"]))
+    save_clip(tmp_path / "IMG_1.MOV", 3)
+    save_clip(tmp_path / "IMG_2.MOV", 4)
+    plan = scan(tmp_path)
+    assert tags_of(plan) == {"IMG_1.JPG": ["cat"], "IMG_2.MOV": []}
+    assert "IMG_1.MOV" in plan.notes[0]

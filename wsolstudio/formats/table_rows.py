@@ -4,7 +4,6 @@ The photos themselves are the evidence: the right separator and column are those
 """
 
 import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from wsolstudio.formats.text import read_decoded
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 10_000
+MAX_LINE_LENGTH = 1_000_000
 _SEPARATORS = "\t,;| "
 _SAMPLE_ROWS = 300
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
@@ -49,8 +49,8 @@ def read_grid(path: Path, index: NameIndex) -> Grid:
     text, encoding = read_decoded(path)
     if path.suffix.lower() in _WORKBOOKS or text.startswith("PK\x03\x04"):
         raise StudioError(f"{path} is a workbook. Save it as CSV, and give that file.")
-    text = text.rstrip("\x1a\0")
-    if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
+    text = text.rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_ROWS:
         raise StudioError(f"{path} has too many rows: the limit is {MAX_ROWS:,}.")
     separator, column = _find_photo_column(path, text, index)
     rows = list(_rows(path, text, separator))
@@ -59,8 +59,15 @@ def read_grid(path: Path, index: NameIndex) -> Grid:
     return Grid(rows[at].cells if at >= 0 else [], rows[at + 1 :], column, separator, encoding)
 
 
+def _lines(path: Path, text: str) -> Iterator[str]:
+    for number, line in enumerate(re.finditer(r".+\n?|\n", text), 1):
+        if line.end() - line.start() > MAX_LINE_LENGTH:
+            raise StudioError(f"Line {number} of {path} is too long: the limit is {MAX_LINE_LENGTH:,} characters.")
+        yield line[0]
+
+
 def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(_lines(path, text), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for raw in reader:

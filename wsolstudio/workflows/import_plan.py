@@ -58,6 +58,8 @@ class ImportPlan:
     options: ImportOptions
     tag_source: TagSource
     """The one that was used."""
+    tags_path: Path | None
+    """The table or annotations that it was, given or found."""
     description: str
     """A sentence that says where the tags came from."""
     available: Mapping[TagSource, str]

@@ -40,8 +40,10 @@ class ImportReport:
         lines += [f"The tag {tag.name!r} has the role {tag.role}: {tag.reason}." for tag in self.proposed[:20]]
         if rest := self.proposed[20:]:
             lines.append(f"Other tags that are not objects: {some_of([tag.name for tag in rest])}.")
+        unlisted = not all(photo.listed for photo in plan.photos)
         if untagged := sum(not photo.tags and photo.boxes is None for photo in plan.photos):
-            lines.append(f"It gives no tag to {counted(untagged, 'photo')}.")
+            kept = " Those that have tags already keep them." if recorded.known and unlisted else ""
+            lines.append(f"This import has no tag for {counted(untagged, 'photo')}.{kept}")
         if plan.options.boxes:
             left = sum(photo.boxes is not None for photo in plan.photos) - self.boxed
             kept = f"; {left:,} more had them already, or were edited here and stay so" if left else ""
@@ -91,7 +93,11 @@ def apply_plan(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -
     monitor, root = monitor or Monitor(), plan.survey.listing.root
     earlier = _earlier_source(store, plan)
     if earlier and (options := _inherit(plan.options, earlier, root)) != plan.options:
-        plan = replan(plan, options, monitor)
+        try:
+            plan = replan(plan, options, monitor)
+        except StudioError as error:  # The files may have been renamed since the table was written.
+            monitor.note(str(error))
+            plan = replan(plan, replace(options, tags=None, tag_source=TagSource.NONE), monitor)
     for note in (*map(str, plan.skipped), *plan.notes):
         monitor.note(note)
 
@@ -160,7 +166,7 @@ def _earlier_source(store: Store, plan: ImportPlan) -> Source | None:
 def _remembered(plan: ImportPlan, earlier: Source | None) -> dict[str, Any]:
     options, listing = plan.options, plan.survey.listing
     before = earlier.options if earlier else {}
-    tags = options.tags.resolve() if options.tags else None
+    tags = plan.tags_path.resolve() if plan.tags_path else None
     whole_folder = listing.source == listing.root or (earlier and not before.get("files"))
     remembered = {
         "tag_source": options.tag_source,

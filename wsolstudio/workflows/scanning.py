@@ -66,6 +66,7 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
         source=survey.listing.source,
         options=options,
         tag_source=tagging.source,
+        tags_path=tagging.path,
         description=_describe(tagging, boxes),
         available={
             source: f"{offer.origin}: {counted(offer.tagged_count, 'file')} tagged" if offer.tags else offer.origin
@@ -110,8 +111,9 @@ def _offers(survey: Survey, options: ImportOptions) -> tuple[dict[TagSource, Tag
 
 
 def _best_source(survey: Survey, offers: dict[TagSource, Tagging]) -> TagSource:
+    stills = sum(sighting.picture.frame is None for sighting in survey.sightings) or len(survey.sightings)
     for source in (TagSource.ANNOTATIONS, TagSource.KEYWORDS):
-        if source in offers and 2 * offers[source].tagged_count > len(survey.sightings):
+        if source in offers and 2 * offers[source].tagged_count > stills:
             return source
     fallbacks = (TagSource.FOLDERS, TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.KEYWORDS)
     if len({tags[0] for tags in offers[TagSource.FOLDERS].tags.values() if tags}) < 2:  # One folder sorts nothing.
@@ -132,6 +134,8 @@ def _folder_levels(survey: Survey) -> tuple[tuple[str, ...], ...]:
 
 
 def _notes(survey: Survey, tagging: Tagging, offers: dict[TagSource, Tagging]) -> Iterator[str]:
+    if live := survey.listing.live_photo_clips:
+        yield f"Live Photos come in as stills, without their clips: {some_of(live, 3)}."
     if copies := len(survey.sightings) - len({sighting.picture.key for sighting in survey.sightings}):
         yield f"Files with the same content are one photo, with all their tags: {counted(copies, 'copy', 'copies')}."
     if tagging.source not in (TagSource.TABLE, TagSource.ANNOTATIONS):

@@ -28,6 +28,8 @@ class Tagging:
     boxes: dict[str, list[Box]] = field(default_factory=dict)
     classes: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
+    path: Path | None = None
+    """Of a table or annotations."""
 
     @property
     def tagged_count(self) -> int:
@@ -49,7 +51,7 @@ def from_folders(survey: Survey, level: int) -> Tagging:
 
 def from_table(survey: Survey, path: Path, split_on_spaces: bool) -> Tagging:
     table = read_table(path, survey.index, split_on_spaces)
-    tagging = Tagging(TagSource.TABLE, f"the table {path.name}", notes=table.notes)
+    tagging = Tagging(TagSource.TABLE, f"the table {path.name}", notes=table.notes, path=path)
     matches = _match(survey, [(entry.name,) for entry in table.entries], path, tagging.notes)
     for entry, sighting in zip(table.entries, matches, strict=True):
         if sighting:
@@ -60,7 +62,9 @@ def from_table(survey: Survey, path: Path, split_on_spaces: bool) -> Tagging:
 def from_annotations(survey: Survey, path: Path, with_boxes: bool = False) -> Tagging:
     annotations = read_annotations(path)
     origin = f"the {annotations.format} annotations in {path.name}"
-    tagging = Tagging(TagSource.ANNOTATIONS, origin, classes=annotations.classes, notes=list(annotations.notes))
+    tagging = Tagging(
+        TagSource.ANNOTATIONS, origin, classes=annotations.classes, notes=list(annotations.notes), path=path
+    )
     matches = _match(survey, [photo.names for photo in annotations.photos], path, tagging.notes)
     misfits = []
     for photo, sighting in zip(annotations.photos, matches, strict=True):

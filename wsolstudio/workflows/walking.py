@@ -40,6 +40,7 @@ class Listing:
     """Directly in the source."""
     catalogues: list[str] = field(default_factory=list)
     """Lightroom's."""
+    live_photo_clips: list[str] = field(default_factory=list)
 
 
 def list_files(source: Path, monitor: Monitor) -> Listing:
@@ -119,6 +120,10 @@ def _sort_files(listing: Listing, prefix: str, names: list[str]) -> None:
             listing.tables.append(listing.root / name)
 
     for stem, files in pictures.items():
+        suffixes = {suffix for suffix, _ in files}
+        if ".mov" in suffixes and (".heic" in suffixes or (".jpg" in suffixes and stem.startswith("img_"))):
+            listing.live_photo_clips += [path for suffix, path in files if suffix == ".mov"]
+            files = [file for file in files if file[0] != ".mov"]
         raws = [file for file in files if file[0] in RAW_SUFFIXES]
         developed = [file for file in files if file[0] in _BESIDE_RAW][:1]
         pair = developed + raws if raws else []
