@@ -119,5 +119,12 @@ def dialog(window, kind):
     return wait_until(lambda: next((each for each in window.findChildren(kind) if each.isActiveWindow()), None))
 
 
+def back_to(window):
+    """No window manager is here to hand the keyboard back when a dialog or a menu closes."""
+    wait_until(lambda: not QApplication.activeModalWidget())
+    window.activateWindow()
+    wait_until(window.isActiveWindow)
+
+
 def told(window, words):
     return wait_until(lambda: window.toast.isVisible() and words in window.toast.text.text())

@@ -1,7 +1,7 @@
 """What the window asks of a `ModelProcess`. No Qt is imported here."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.picture import Picture
@@ -12,9 +12,9 @@ from wsolstudio.project import Project
 from wsolstudio.workflows.export_plan import ExportOptions
 
 
-@dataclass(frozen=True)
-class Detection:
+class Detection(NamedTuple):
     picture: Picture
+    doubt: float
     boxes: tuple[Box, ...]
 
 
@@ -27,7 +27,7 @@ def estimate(project: Project, monitor: Monitor, settings: Settings) -> Estimate
 
 
 def detect(project: Project, monitor: Monitor, source: Path) -> list[Detection]:
-    return [Detection(picture, finding.boxes) for picture, finding in project.detect(source, monitor=monitor)]
+    return [Detection(picture, found.doubt, found.boxes) for picture, found in project.detect(source, monitor=monitor)]
 
 
 def export(project: Project, monitor: Monitor, out: Path, options: ExportOptions) -> str:

@@ -66,7 +66,8 @@ class ModelProcess:
             pipe.close()
 
     def _pipe(self) -> Connection:
-        if not self._running:
+        if not (self._running and self._running[0].is_alive()):
+            self.stop()
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(self._folder, theirs), name="wsolstudio models")
@@ -74,10 +75,11 @@ class ModelProcess:
             theirs.close()
             atexit.register(self.stop)
             self._running = process, ours
+        assert self._running
         return self._running[1]
 
     def _await_result(self, pipe: Connection, monitor: Monitor) -> Any:
-        deadline = None
+        deadline, patience = None, 0.0  # A job that has reported nothing is not listening either.
         while deadline is None or time.monotonic() < deadline:
             try:
                 kind, content = pipe.recv() if pipe.poll(POLL_SECONDS) else ("nothing", None)
@@ -86,6 +88,7 @@ class ModelProcess:
                 elif kind == "note":
                     monitor.note(content)
                 elif kind == "progress":
+                    patience = PATIENCE_SECONDS
                     _pass_on(content, monitor)
                 elif kind == "result":
                     return content
@@ -94,7 +97,7 @@ class ModelProcess:
                 monitor.check()
             except Cancelled:
                 if deadline is None:
-                    deadline = time.monotonic() + PATIENCE_SECONDS
+                    deadline = time.monotonic() + patience
                     pipe.send(None)
         else:
             self.stop()

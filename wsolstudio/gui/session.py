@@ -99,6 +99,9 @@ class Session(QObject):
             self.photo_id = photo_id
             self.photo_changed.emit()
 
+    def show_first(self) -> None:
+        self.show_photo(next(iter(self.order), None))
+
     def open_photo(self, photo_id: int, box_id: int | None = None) -> None:
         """Show it in the editor."""
         self.wanted_box = box_id
@@ -115,7 +118,9 @@ class Session(QObject):
         """The next in the review queue. Photos that were passed over come round again at its end."""
         for refill in (False, True):
             if refill:
-                self._queue.extend(self._matching(PhotoState.TO_REVIEW, Order.DOUBT))
+                self._queue.extend(
+                    filter(set(self.order).__contains__, self._matching(PhotoState.TO_REVIEW, Order.DOUBT))
+                )
             while self._queue:
                 photo_id = self._queue[0]
                 if photo_id != self.photo_id and PhotoState.TO_REVIEW in self.project.photos.get(photo_id).states:
@@ -134,9 +139,13 @@ class Session(QObject):
     def set_filter(self, **changes: Any) -> None:
         """Change some fields of `filter`."""
         self.filter = replace(self.filter, **changes)
+        self.refilter()
+
+    def refilter(self, place: int = 0) -> None:
+        """Apply the filter again. If that drops the current photo, go to the one that is now at `place`."""
         self.reorder()
         if self.position is None:
-            self.show_photo(self.order[0] if self.order else None)
+            self.show_photo(self.order[min(place, len(self.order) - 1)] if self.order else None)
 
     def restrict(self, photo_ids: Collection[int] | None, label: str = "Selection") -> None:
         self.set_filter(only=None if photo_ids is None else frozenset(photo_ids), only_label=label)
@@ -153,8 +162,8 @@ class Session(QObject):
         self.order = self._matching(self.filter.state, self.filter.order)
         self._queue.clear()
         self.order_changed.emit()
-        if self.photo_id is None and self.order:
-            self.show_photo(self.order[0])
+        if self.photo_id is None:
+            self.show_first()
 
     def refresh(self) -> None:
         """Read everything again."""
@@ -175,9 +184,9 @@ class Session(QObject):
             return False
         return True
 
-    def edit_many(self, change: Callable[[Project], object], report: str) -> None:
+    def edit_many(self, change: Callable[[Project], object], report: str) -> Worker:
         """As `edit`, on a worker, for what may touch the whole collection."""
-        self.start(lambda monitor: change(self.project), lambda result: self.say(report))
+        return self.start(lambda monitor: change(self.project), lambda result: self.say(report))
 
     def start(self, job: Job, on_done: Callable[[Any], object] = lambda result: None) -> Worker:
         """Run a job on a thread. Its error becomes a message, and closing the project cancels it."""
@@ -187,7 +196,8 @@ class Session(QObject):
         worker.finished.connect(lambda: self._workers.discard(worker))
         worker.finished.connect(worker.deleteLater)
         self._workers.add(worker)
-        worker.start_soon()
+        if not self.closed:
+            worker.start()
         return worker
 
     def model_process(self) -> ModelProcess:

@@ -1,5 +1,6 @@
 """Runs a job off the window's thread."""
 
+import threading
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
@@ -27,17 +28,20 @@ class Worker(QThread):
         self.setStackSize(STACK_BYTES)
         self._job = job
         self._monitor = Monitor(self.progressed.emit, self.noted.emit)
-
-    def start_soon(self) -> None:
-        """Start once the caller has had its turn to connect to the signals."""
-        QTimer.singleShot(0, self, self.start)
+        # The job waits for the event loop's next turn, so that whoever starts it can still connect to its signals.
+        self._released = threading.Event()
+        QTimer.singleShot(0, self, self._release)
 
     def cancel(self) -> None:
         self._monitor.cancel()
+        self._release()
+
+    def _release(self) -> None:
+        self._released.set()
 
     def run(self) -> None:
+        self._released.wait()
         try:
-            self._monitor.check()
             result = self._job(self._monitor)
         except Cancelled:
             self.cancelled.emit()

@@ -42,6 +42,7 @@ class Workspace(QWidget):
         rail = frame("rail", column(*self.rail_buttons.values(), STRETCH, margin=5, spacing=4))
         self.setLayout(column(self.top_bar, (row(rail, (self._stack, 1), spacing=0), 1), spacing=0))
         session.page_wanted.connect(self.show_page)
+        session.run_finished.connect(self._go_to_most_doubtful)
 
     def page(self, name: str) -> QWidget:
         if name not in self._built:
@@ -60,6 +61,11 @@ class Workspace(QWidget):
         self.rail_buttons[name].defaultAction().setChecked(True)
         self._stack.setCurrentWidget(self.page(name))
         self.page(name).setFocus()
+
+    def _go_to_most_doubtful(self) -> None:
+        """Unless the person is at work on a photo."""
+        if self.page_name not in ("Review", "Views"):
+            self.session.show_first()
 
     def resume(self) -> None:
         """Go on at the page and the photo at which the project was closed."""

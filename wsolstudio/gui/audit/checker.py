@@ -54,7 +54,7 @@ class Checker(QFrame):
         if self._pending:
             check = self._pending[0]
             tile = photo_tile(self._session.project.photos.get(check.photo_id))
-            self.photo.show_tile(replace(tile, boxes=(check.suggested,), solid=True))
+            self.photo.show_tile(replace(tile, boxes=(check.suggested,)))
             self.question.setText(f"Is this a good box around one “{check.suggested.tag}”?")
             self.place.setText(f"{self._size - len(self._pending) + 1} of {self._size}")
             self.content.show_content()

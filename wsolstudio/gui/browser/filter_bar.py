@@ -19,7 +19,7 @@ class FilterBar(QFrame):
     def __init__(self, session: Session, grid: PhotoGrid) -> None:
         super().__init__()
         self._session, self._grid = session, grid
-        self.search = QLineEdit(placeholderText="Search names", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search names and tags", clearButtonEnabled=True)
         self.search.addAction(theme.icon("magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.setFixedWidth(260)
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
@@ -27,7 +27,7 @@ class FilterBar(QFrame):
         self.search.textEdited.connect(lambda: self._pause.start())
         self.search.returnPressed.connect(grid.setFocus)
         self.order = choice([("Most doubt first", Order.DOUBT), ("By name", Order.NAME)], session.filter.order)
-        self.order.activated.connect(lambda: session.set_filter(order=Order(self.order.currentData())))
+        self.order.activated.connect(self._sort)
         self.count = label(kind="muted")
         size = QSlider(Qt.Orientation.Horizontal, minimum=110, maximum=420, toolTip="Size of the thumbnails")
         size.setFixedWidth(110)
@@ -37,6 +37,10 @@ class FilterBar(QFrame):
         self.setLayout(row(self.search, self.order, self.count, STRETCH, *sizing, margin=8, spacing=10))
         session.order_changed.connect(self._follow)
         self._follow()
+
+    def _sort(self) -> None:
+        self._session.set_filter(order=Order(self.order.currentData()))
+        self._session.show_first()
 
     def _resize_tiles(self, width: int) -> None:
         self._grid.set_tile_width(width)

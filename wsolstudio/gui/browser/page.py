@@ -1,6 +1,7 @@
 """Places the sidebar, the grid and its bars."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from wsolstudio.gui.browser.filter_bar import FilterBar
@@ -38,6 +39,10 @@ class BrowserPage(QWidget):
         actions.describe("Photos", "Select several", "Drag, Ctrl+click, Shift+click")
         session.order_changed.connect(self._follow)
         self._follow()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._session.filter.state or self._session.filter.tag:  # Edits elsewhere may have changed what passes.
+            self._session.refilter(self._session.position or 0)
 
     def _open(self) -> None:
         if self._session.photo_id is not None:

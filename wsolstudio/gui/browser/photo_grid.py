@@ -60,7 +60,6 @@ class PhotoGrid(TileGrid):
             self.set_count(len(self._session.order))
             self._order = self._session.order
             self._following = False
-            self.scrollToTop()
             self._follow_photo()
 
     def _follow_photo(self) -> None:

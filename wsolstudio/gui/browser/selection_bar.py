@@ -59,7 +59,9 @@ class SelectionBar(QFrame):
         photo_ids = self._grid.selected_ids()
         done = report.replace("{}", counted(len(photo_ids), "photo"), 1)
         if photo_ids:
-            self._session.edit_many(lambda project: edit(photo_ids), done)
+            place = self._grid.selected_rows()[0]
+            worker = self._session.edit_many(lambda project: edit(photo_ids), done)
+            worker.succeeded.connect(lambda: self._session.closed or self._session.refilter(place))
         self._grid.setFocus()
 
     def _add_tag(self) -> None:
@@ -68,7 +70,7 @@ class SelectionBar(QFrame):
             self._apply(lambda ids: self._session.project.tags.add(ids, name), f"Tagged {{}} as “{name}”.")
 
     def _remove_tag(self, name: str) -> None:
-        self._apply(lambda ids: self._session.project.tags.remove(ids, name), f"Untagged {{}} as “{name}”.")
+        self._apply(lambda ids: self._session.project.tags.remove(ids, name), f"Took a tag off {{}}: “{name}”.")
 
     def _offer_tags(self) -> None:
         project, photo_ids = self._session.project, self._grid.selected_ids()

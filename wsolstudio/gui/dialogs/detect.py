@@ -1,10 +1,15 @@
 """Finds boxes in photos that are not in the project, with the heads of its last run."""
 
+import json
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
+from wsolstudio.core.as_json import detection_json
+from wsolstudio.core.progress import Monitor
 from wsolstudio.gui import jobs
 from wsolstudio.gui.grid.tile import Tile
 from wsolstudio.gui.grid.tile_grid import TileGrid
@@ -60,10 +65,12 @@ class DetectDialog(JobDialog):
         boxes = tuple(box for box in self._found[row].boxes if box.score >= self.threshold.value() / 100)
         title = ", ".join(dict.fromkeys(box.tag for box in boxes)) or "Nothing found"
         tip = "\n".join(f"{box.tag}  {box.score:.2f}" for box in boxes)
-        return Tile(picture, boxes, title, picture.path.name, tip=tip, solid=True)
+        return Tile(picture, boxes, title, picture.path.name, tip=tip)
 
     def _save(self) -> None:
         if path := ask_new_file(self, "Save the boxes", "JSON (*.json)", "boxes.json"):
-            self.work(
-                "Saving", lambda monitor: path.write_text(""), lambda _: self.notes.setPlainText(f"Saved {path}.")
-            )
+            self.work("Saving", partial(_write, self._found, path), lambda _: self.notes.setPlainText(f"Saved {path}."))
+
+
+def _write(found: Sequence[jobs.Detection], path: Path, monitor: Monitor) -> None:
+    path.write_text(json.dumps([detection_json(*each) for each in found]), "utf-8")

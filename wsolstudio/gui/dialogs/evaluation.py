@@ -48,6 +48,6 @@ class EvaluationDialog(JobDialog):
         for tag, figures in evaluation.by_tag.items():
             cells = [f"{getattr(figures, key):.1f}" for key in MEASURES.values()]
             QTreeWidgetItem(self.by_tag, [tag, *cells, f"{figures.objects:,}"])
-        coco = ", ".join(f"{name} {value:.1f}" for name, value in evaluation.coco.items())
+        coco = ", ".join(f"{name.upper()} {value:.1f}" for name, value in list(evaluation.coco.items())[:3])
         self.summary.setText(f"In percent, at IoU 0.5, on {counted(evaluation.photo_count, 'photo')}. COCO: {coco}.")
         self.content.show_content()

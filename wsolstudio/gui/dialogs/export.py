@@ -51,13 +51,13 @@ class ExportDialog(JobDialog):
             ),
         )
         self.figures = Figures("photos", "boxes", "train", "val", "test", "left out")
-        self.details = label(kind="muted", wrap=True)
+        self.details, self.outcome = label(kind="muted", wrap=True), label(kind="good", wrap=True)
         self.export = button("Export", self._export, "export-variant", primary=True)
         self.export.setDefault(True)
         self.reveal = button("Show the folder", self._reveal, "folder-open-outline")
         self.reveal.hide()
-        self.arrange(self.fields, self.figures, self.details, STRETCH, buttons=(self.reveal, self.export))
-        self.resize(640, 500)
+        self.arrange(self.fields, self.figures, self.details, STRETCH, self.outcome, buttons=(self.reveal, self.export))
+        self.resize(660, 480)
         for changed in (self.boxes.currentIndexChanged, self.share.valueChanged, self.keep_folders.toggled):
             changed.connect(self._count)
         self.format.currentIndexChanged.connect(self.update_controls)
@@ -112,12 +112,13 @@ class ExportDialog(JobDialog):
 
         self._exporting = True
         self.notes.clear()
+        self.outcome.clear()
         self.work("Exporting", export, partial(self._report, out))
 
     def _report(self, out: Path, summary: str) -> None:
         QSettings().setValue(self._remembered, str(out))
         QSettings().setValue("export_format", self.format.currentData())
-        self.details.setText(f"Exported {summary}.")
+        self.outcome.setText(f"✓  Exported {summary}.")
         self.reveal.show()
 
     def _reveal(self) -> None:

@@ -26,8 +26,6 @@ class Tile:
     tip: str = ""
     other_boxes: tuple[Box, ...] = ()
     """Drawn dotted and white, for comparison."""
-    solid: bool = False
-    """Draw suggestions as solid as a person's boxes."""
 
 
 def photo_tile(photo: Photo) -> Tile:
@@ -46,7 +44,7 @@ def photo_tile(photo: Photo) -> Tile:
 
 
 def paint_photo(painter: QPainter, area: QRectF, tile: Tile, pixmap: QPixmap | None, line: float = 2) -> None:
-    """Fitted into the area, with its boxes: dashed while they are suggestions."""
+    """Fitted into the area, with its boxes."""
     picture = tile.picture
     shown = QRectF(area)
     shown.setSize(QSizeF(picture.width, picture.height).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
@@ -61,19 +59,13 @@ def paint_photo(painter: QPainter, area: QRectF, tile: Tile, pixmap: QPixmap | N
     else:
         painter.drawPixmap(shown, pixmap, QRectF(pixmap.rect()))
     scale = shown.width() / picture.width
-    outlines = [(box, QColor("white"), Qt.PenStyle.DotLine) for box in tile.other_boxes] + [
-        (
-            box,
-            theme.tag_colour(box.tag),
-            Qt.PenStyle.SolidLine if tile.solid or box.state.confirmed else Qt.PenStyle.DashLine,
-        )
-        for box in tile.boxes
-    ]
+    outlines = [(box, theme.tag_colour(box.tag), Qt.PenStyle.SolidLine) for box in tile.boxes]
+    outlines += [(box, QColor("white"), Qt.PenStyle.DotLine) for box in tile.other_boxes]
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for box, colour, style in outlines:
         x0, y0, x1, y1 = (scale * value for value in box.rect)
-        rect = QRectF(x0, y0, x1 - x0, y1 - y0).translated(shown.topLeft())
-        for pen in (QPen(QColor(0, 0, 0, 120), line + 1.5), QPen(colour, line, style)):
+        rect = QRectF(x0, y0, x1 - x0, y1 - y0).translated(shown.topLeft()).toRect()
+        for pen in (QPen(QColor(0, 0, 0, 90), line + 1.5), QPen(colour, line, style)):
             painter.setPen(pen)
             painter.drawRect(rect)
 
@@ -88,7 +80,7 @@ def paint_caption(painter: QPainter, area: QRectF, tile: Tile) -> None:
     for text, colour, place, side in (
         (title, "text", first, Align.AlignLeft),
         (tile.badge, tile.badge_colour, first, Align.AlignRight),
-        (metrics.elidedText(tile.subtitle, Qt.TextElideMode.ElideLeft, room), "muted", second, Align.AlignLeft),
+        (metrics.elidedText(tile.subtitle, Qt.TextElideMode.ElideMiddle, room), "muted", second, Align.AlignLeft),
     ):
         painter.setPen(QColor(getattr(theme.colours, colour)))
         painter.drawText(place, side | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)

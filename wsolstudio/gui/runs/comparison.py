@@ -47,7 +47,7 @@ class ComparisonDialog(JobDialog):
     def _tile(self, row: int) -> Tile:
         project, photo_id = self._session.project, self._photo_ids[row]
         now, then = (tuple(project.runs.boxes(run.id, photo_id)) for run in (self._current, self._earlier))
-        return replace(photo_tile(project.photos.get(photo_id)), boxes=now, other_boxes=then, solid=True)
+        return replace(photo_tile(project.photos.get(photo_id)), boxes=now, other_boxes=then)
 
     def _review(self) -> None:
         self._session.show_only(self._photo_ids, f"Changed since run {self._earlier.id}")

@@ -17,15 +17,15 @@ NAMES = {
     "studio": "Studio",
     "attention": "Attention",
     "ml-locnet": "ML-LocNet",
-    "auto": "The fastest there is",
+    "auto": "Fastest available",
     "cpu": "Processor",
     "cuda": "NVIDIA GPU",
     "mps": "Apple GPU",
 }
 METHOD_HINTS = {
-    "studio": "Every object of each tag, whole. The best choice for most collections.",
-    "attention": "Attention over proposals, as published. One box for each tag.",
-    "ml-locnet": "Three views that train each other, as published.",
+    "studio": "Every object of each tag, whole.",
+    "attention": "Attention over proposals: a box a tag.",
+    "ml-locnet": "Three views that train each other.",
 }
 
 
@@ -53,6 +53,7 @@ class Setup(LivePanel):
         self.trial.hide()
         fields = form(
             ("Method", self.method),
+            ("", self.hint),
             ("Quality", self.quality),
             ("Device", self.device),
             ("Backbone", self.backbone),
@@ -60,7 +61,7 @@ class Setup(LivePanel):
             ("Seed", self.seed),
         )
         ending = self.time, self.cost, self.trial, self.localize
-        self.setLayout(column(label("Next run", "heading"), fields, self.hint, STRETCH, *ending, margin=14, spacing=10))
+        self.setLayout(column(label("Next run", "heading"), fields, STRETCH, *ending, margin=14, spacing=10))
         for field in (self.method, self.quality, self.device, self.backbone, self.proposals):
             field.currentIndexChanged.connect(self._change)
         self.seed.valueChanged.connect(self._change)

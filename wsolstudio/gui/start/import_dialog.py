@@ -19,7 +19,7 @@ from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.figures import Figures
 from wsolstudio.gui.widgets.job_dialog import MOST_NOTES, JobDialog
-from wsolstudio.gui.widgets.parts import STRETCH, button, column, frame, one_line, row
+from wsolstudio.gui.widgets.parts import STRETCH, add_field, button, column, frame, one_line, row
 from wsolstudio.gui.widgets.path_field import PathField
 from wsolstudio.project import Project
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan
@@ -38,15 +38,15 @@ class ImportDialog(JobDialog):
         self._importing = False
         self.figures = Figures("photos", "tags", "untagged", "boxes", "left out")
         self.figures.show_figures({"photos": "…", "tags": "…"})
-        self.choices, self.description, self.tags = ImportChoices(), label(kind="muted", wrap=True), TagTable()
+        self.choices, self.description, self.tags = ImportChoices(), label(wrap=True), TagTable()
         self.choices.changed.connect(self._change)
         self.tags.role_chosen.connect(self._set_role)
         self.place = PathField("Keep the project in")
         if into is None:
             self.place.set_path(new_project_place(source))
-            self.choices.fields.addRow(label("Project", "muted"), self.place)
+            add_field(self.choices.fields, "Project", self.place)
         self.content = OrEmpty(self.tags, "tag-outline")
-        left = frame("", column(self.choices, self.description, STRETCH))
+        left = frame("", column(self.description, self.choices, STRETCH, spacing=12))
         self.body = frame("", row((left, 1), (frame("card", column(self.content, margin=10)), 1), spacing=16))
         self.confirm = button("Import", self._import, primary=True)
         self.confirm.setDefault(True)

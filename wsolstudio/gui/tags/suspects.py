@@ -28,6 +28,7 @@ class Suspects(LivePanel):
         self._queue: Queue = ()
         self.grid = TileGrid(session.thumbnails, lambda row: self._queue[row][1])
         self.grid.setProperty("kind", "")
+        self.grid.set_tile_width(270)
         self.grid.doubleClicked.connect(lambda index: session.open_photo(self._queue[index.row()][0].photo_id))
         self.content = OrEmpty(self.grid, "tag-check-outline")
         self.fix = button("Make the change", lambda: self._answer(True), "check", True, tip="Enter")

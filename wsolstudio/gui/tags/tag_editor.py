@@ -47,7 +47,7 @@ class TagEditor(LivePanel):
             return
         tags, self._non_objects = self._shown = facts
         self.table.set_tags(tags, self._non_objects)
-        self.ignore.setText(f"Ignore {counted(len(self._non_objects), 'tag')} with no object")
+        self.ignore.setText(f"Ignore the {counted(len(self._non_objects), 'tag')} with no object")
         self.ignore.setVisible(bool(self._non_objects))
         if tags:
             self.content.show_content()

@@ -19,7 +19,7 @@ class TagTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.view = table("Tag", "Photos", "Role", "", stretch=3)
-        self.view.header().setMinimumSectionSize(84)
+        self.view.header().setMinimumSectionSize(70)
         self.view.header().setMaximumSectionSize(420)
         self.view.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.role_buttons = {

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QFrame
 
 from wsolstudio.gui.text import label
-from wsolstudio.gui.widgets.parts import column, frame, row
+from wsolstudio.gui.widgets.parts import STRETCH, column, frame, row
 
 
 class Figures(QFrame):
@@ -16,7 +16,7 @@ class Figures(QFrame):
         self._cells = {
             name: frame("", column(value, label(name, "muted"), spacing=0)) for name, value in self.values.items()
         }
-        self.setLayout(row(*((cell, 1) for cell in self._cells.values()), margin=12, spacing=16))
+        self.setLayout(row(*self._cells.values(), STRETCH, margin=14, spacing=44))
 
     def show_counts(self, counts: Mapping[str, int]) -> None:
         self.show_figures({name: f"{count:,}" for name, count in counts.items()})

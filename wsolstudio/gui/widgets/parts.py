@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -63,8 +63,14 @@ def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
     layout.setHorizontalSpacing(14)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, field in fields:
-        layout.addRow(label(name, "muted"), field)
+        add_field(layout, name, field)
     return layout
+
+
+def add_field(layout: QFormLayout, name: str, field: QWidget | QLayout) -> None:
+    caption = label(name, "muted")
+    caption.setMinimumHeight(field.sizeHint().height() if name else 0)  # Level with the field's text.
+    layout.addRow(caption, field)
 
 
 def frame(kind: str, layout: QLayout) -> QFrame:
@@ -84,6 +90,7 @@ def button(text: str, run: Callable[[], object], icon: str = "", primary: bool =
     widget.setToolTip(tip)
     if icon:
         widget.setIcon(theme.icon(icon, "on_accent" if primary else "text"))
+        widget.setIconSize(QSize(22, 17))  # Qt leaves no gap before the text.
     if primary:
         widget.setProperty("kind", "primary")
     widget.clicked.connect(lambda: run())

@@ -1,6 +1,6 @@
 """A job's stage, its progress and the time left."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from wsolstudio.core.progress import Progress
 from wsolstudio.gui.text import duration, label
@@ -15,6 +15,7 @@ class ProgressLine(QWidget):
         self.stage, self._left = one_line(), label(kind="muted")
         self._bar = QProgressBar(textVisible=False)
         self.setLayout(column(row((self.stage, 1), self._left), self._bar, spacing=4))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def follow(self, progress: Progress) -> None:
         self.stage.setText(progress.stage)

@@ -1,0 +1,147 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from tests.gui.support import (
+    PHOTOS,
+    back_to,
+    choose,
+    click,
+    click_named,
+    click_row,
+    press,
+    rows,
+    told,
+    type_into,
+    wait_until,
+)
+from tests.store.making import import_tags
+from wsolstudio import Project
+from wsolstudio.core.photo import Order, PhotoState
+from wsolstudio.gui.browser import photo_grid
+from wsolstudio.gui.grid.tile import photo_tile
+from wsolstudio.gui.theme import theme
+
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+@pytest.fixture
+def page(workspace):
+    return workspace.page("Photos")
+
+
+def shown(workspace):
+    return workspace.session.project.photos.many(workspace.session.order)
+
+
+def test_the_most_doubtful_come_first_until_names_are_chosen(workspace, page):
+    assert [photo.name for photo in shown(workspace)[:2]] == ["0012.jpg", "0011.jpg"]
+    choose(page.filters.order, Order.NAME)
+    assert page.grid.tile_at(0).subtitle == "0001.jpg"
+    assert page.grid.selected_rows() == [0]
+
+
+def test_filters_by_tag_state_and_text_combine_and_clear(workspace, page, localized):
+    fish = localized.photos.ids(tag="fish", order=Order.DOUBT)
+    click_named(page.sidebar.tags, "fish")
+    assert workspace.session.order == fish
+
+    localized.review.mark_reviewed(fish[:1])
+    click_named(page.sidebar.states, "To review")
+    assert workspace.session.order == fish[1:]
+
+    type_into(page.filters.search, "0002", enter=False)
+    wait_until(lambda: [photo.name for photo in shown(workspace)] == ["0002.jpg"])
+    type_into(page.filters.search, "nowhere", enter=False)
+    click(page.show_all)
+    assert len(workspace.session.order) == PHOTOS
+    assert page.filters.search.text() == ""
+
+
+def test_many_photos_are_tagged_and_untagged_with_one_undo_each(window, workspace, page, localized):
+    chosen = set(workspace.session.order[:4])
+    click_row(page.grid, 0)
+    click_row(page.grid, 3, SHIFT)
+    type_into(page.selection.new_tag, "Q&A")
+    told(window, "Tagged 4 photos")
+    assert set(localized.photos.ids(tag="Q&A")) == chosen
+    wait_until(lambda: ["Q&A", "4"] in rows(page.sidebar.tags))
+
+    click(page.selection.remove)
+    menu = page.selection.tag_menu
+    entry = next(action for action in menu.actions() if action.text() == "Q&&A")
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(entry).center())
+    told(window, "off 4 photos")
+    assert localized.photos.ids(tag="Q&A") == []
+
+    back_to(window)
+    press("Ctrl+Z")
+    assert set(localized.photos.ids(tag="Q&A")) == chosen
+    press("Ctrl+Shift+Z")
+    assert localized.photos.ids(tag="Q&A") == []
+
+
+def test_a_new_tag_that_begins_like_an_old_one_is_kept_as_typed(window, page, localized):
+    type_into(page.selection.new_tag, "sail")
+    told(window, "Tagged 1 photo")
+    assert len(localized.photos.ids(tag="sail")) == 1
+
+
+def test_accepted_photos_leave_the_queue_and_the_next_is_selected(window, workspace, page, localized):
+    click_named(page.sidebar.states, "To review")
+    before = list(workspace.session.order)
+    click_row(page.grid, 2)
+    press("Ctrl+Return")
+    wait_until(lambda: workspace.session.order == before[:2] + before[3:])
+    assert page.grid.selected_ids() == [before[3]]
+    assert localized.photos.get(before[2]).reviewed
+
+
+def test_select_all_and_mark_empty(window, page, localized):
+    click_row(page.grid, 0)
+    press("Ctrl+A")
+    click(page.selection.empty)
+    told(window, f"Marked {PHOTOS} photos")
+    assert localized.photos.counts()[PhotoState.EMPTY] == PHOTOS
+
+
+@pytest.mark.parametrize("by_key", [False, True])
+def test_a_photo_opens_in_the_editor(workspace, page, by_key):
+    click_row(page.grid, 5, double=not by_key)
+    if by_key:
+        press("Return")
+    assert workspace.page_name == "Review"
+    assert workspace.session.photo_id == workspace.session.order[5]
+
+
+def test_a_tile_shows_its_photo_and_its_boxes(workspace, page):
+    tile = page.grid.tile_at(0)
+    wait_until(lambda: page.grid.thumbnails.get(tile.picture, 256))
+    image = page.grid.viewport().grab(page.grid.visualRect(page.grid.model().index(0, 0))).toImage()
+    colours = {image.pixel(x, y) for x in range(image.width()) for y in range(image.height())}
+    assert {theme.tag_colour(box.tag).rgb() for box in tile.boxes} <= colours
+    assert len(colours) > 1000
+
+
+def test_only_the_photos_on_screen_are_read(window, tmp_path, monkeypatch):
+    with Project(tmp_path / "large", create=True) as project:
+        import_tags(project._store, {f"{number:05}.jpg": ["cat"] for number in range(3000)})
+    read = set()
+    monkeypatch.setattr(photo_grid, "photo_tile", lambda photo: read.add(photo.name) or photo_tile(photo))
+    window.open_path(project.folder)
+    wait_until(lambda: read)
+    press("End")
+    wait_until(lambda: "02999.jpg" in read)
+    assert len(read) < 200
+
+
+def test_markup_in_a_tag_stays_text(window, workspace, page):
+    type_into(page.selection.new_tag, "<b>{0}</b>&")
+    told(window, "“<b>{0}</b>&”")
+    click_named(page.sidebar.tags, "<b>{0}</b>&")
+    workspace.build_pages()
+    holders = [label for label in window.findChildren(QLabel) if "<b>" in label.text()]
+    assert holders
+    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in holders)
+    assert "&lt;b&gt;" in workspace.session.actions.named("Undo").toolTip()
