@@ -253,3 +253,14 @@ def test_renamed_files_in_a_moved_folder_keep_a_tables_tags(store, tmp_path):
     (folder / "day 1/a.jpg").rename(folder / "day 1/z.jpg")
     import_photos(store, folder.rename(tmp_path / "moved"))
     assert tags_of(store) == {"day 1/z.jpg": ["lion"]}
+
+
+def test_yolo_class_numbers_survive_an_unused_class(store, tmp_path):
+    folder = collection(tmp_path / "set", "images/train/a.jpg")
+    (folder / "labels/train").mkdir(parents=True)
+    (folder / "labels/train/a.txt").write_text("2 0.5 0.5 0.5 0.5\n")
+    (folder / "data.yaml").write_text("names: [zebra, other, ant]\n")
+    import_photos(store, folder, ImportOptions(boxes=folder))
+    assert store.tags.names(Role.OBJECT) == ["zebra", "other", "ant"]
+    [photo] = store.photos
+    assert (photo.split, photo.boxes[0].tag, photo.boxes[0].rect) == ("train", "ant", (24, 16, 72, 48))

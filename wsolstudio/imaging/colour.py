@@ -14,7 +14,7 @@ def to_srgb(image: Image.Image, samples: ArrayLike | None = None) -> Image.Image
     """`samples` are its colours in more than 8 bits, if they are to be used in place of its own."""
     profile = colour_profile(image)
     if samples is not None or image.mode.startswith(("I", "F")):
-        image = _to_eight_bits(image if samples is None else samples, image.mode == "F")
+        image = _to_eight_bits(np.asarray(image) if samples is None else samples, image.mode == "F")
     elif image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
     elif image.mode not in ("RGB", "L", "CMYK"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import ExifTags, Image, IptcImagePlugin
+from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 
 from wsolstudio.imaging.files import is_clip, is_raw, reading
 from wsolstudio.imaging.stills import open_still
@@ -34,7 +34,7 @@ def read_metadata(path: Path) -> Metadata:
             return still_metadata(image)
 
 
-def still_metadata(image: Image.Image) -> Metadata:
+def still_metadata(image: ImageFile.ImageFile) -> Metadata:
     if image.format == "PNG":  # Its metadata may follow the pixels.
         image.load()
     exif, iptc = Image.Exif(), None

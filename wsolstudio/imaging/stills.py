@@ -9,7 +9,7 @@ from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageError
 
 from wsolstudio.imaging import jpeg
 from wsolstudio.imaging.files import Unreadable, check_size
@@ -46,7 +46,7 @@ def is_jpeg(image: Image.Image) -> bool:
     return image.format in ("JPEG", "MPO")
 
 
-def open_still(path: Path, for_decoding: bool = False) -> Image.Image:
+def open_still(path: Path, for_decoding: bool = False) -> ImageFile.ImageFile:
     """Reads only the header. Close it when done."""
     _set_up_pillow()
     source: Path | IO[bytes] = path
@@ -82,7 +82,7 @@ def load_samples(path: Path, image: Image.Image) -> NDArray[np.uint16] | None:
         return None
     with open_still(path) as again:
         layout = _SWAPPED[layouts[0]]
-        again.tile = [  # type: ignore[attr-defined]
+        again.tile = [
             tile._replace(args=layout if isinstance(tile.args, str) else (layout, *tile.args[1:])) for tile in tiles
         ]
         return high.astype(np.uint16) << 8 | np.asarray(again)[..., :3]

@@ -53,7 +53,7 @@ def gather_photos(survey: Survey, tagging: Tagging, given: Tagging | None) -> tu
 
 
 def plan_tags(
-    survey: Survey, photos: Sequence[FoundPhoto], tagging: Tagging, chosen: Mapping[str, Role]
+    survey: Survey, photos: Sequence[FoundPhoto], tagging: Tagging, classes: Sequence[str], chosen: Mapping[str, Role]
 ) -> tuple[PlannedTag, ...]:
     counts = Counter(tag for photo in photos for tag in photo.tags)
     boxed = {box.tag for photo in photos for box in photo.boxes or ()}
@@ -66,13 +66,14 @@ def plan_tags(
         key = tag_key(name)
         if key in roles:
             return PlannedTag(name, counts[name], roles[key], chosen=True)
-        if name in boxed or tagging.source is TagSource.ANNOTATIONS:
+        if name in boxed or not counts[name] or tagging.source is TagSource.ANNOTATIONS:
             return PlannedTag(name, counts[name])
         if key in marks:
             return PlannedTag(name, counts[name], Role.IGNORED, f"the keywords mark it as {marks[key]}")
         return PlannedTag(name, counts[name], *(role_by_name(name) or (Role.OBJECT, "")))
 
-    return tuple(plan(name) for name in sorted(counts, key=tag_key))
+    names = {tag_key(name): name for name in (*_spellings(classes).values(), *sorted(counts, key=tag_key))}
+    return tuple(plan(name) for name in names.values() if name)
 
 
 def _spellings(uses: Iterable[str]) -> dict[str, str]:

@@ -68,9 +68,7 @@ class ImportPlan:
     """Some folder names of each level, from level 1, to choose a level by."""
     photos: tuple[FoundPhoto, ...]
     tags: tuple[PlannedTag, ...]
-    """By name."""
-    classes: tuple[str, ...]
-    """The order in which annotations number their tags, which new tags keep."""
+    """In the order in which annotations number them, then by name. New tags keep this order in the project."""
     skipped: tuple[Skipped, ...]
     """Files that are left out, and why."""
     notes: tuple[str, ...]

@@ -103,9 +103,7 @@ def apply_plan(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -
 
     monitor.report("Saving")
     old_tags = set(map(tag_key, store.tags.names()))
-    numbers = {tag_key(name): number for number, name in reversed(list(enumerate(plan.classes)))}
-    in_order = sorted(plan.tags, key=lambda tag: numbers.get(tag_key(tag.name), len(plan.classes)))
-    roles = {tag.name: tag.role for tag in in_order}
+    roles = {tag.name: tag.role for tag in plan.tags}
     with store.history.step("Import"):
         keep = _unseen(store, plan)
         recorded = store.imports.record(

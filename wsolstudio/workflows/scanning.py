@@ -60,8 +60,7 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
     tagging = offers[options.tag_source or given or _best_source(survey, offers)]
     monitor.check()
     photos = gather_photos(survey, tagging, boxes)
-    tags = plan_tags(survey, photos, tagging, options.roles)
-    classes = (*(boxes.classes if boxes else ()), *tagging.classes)
+    tags = plan_tags(survey, photos, tagging, (*(boxes.classes if boxes else ()), *tagging.classes), options.roles)
     return ImportPlan(
         source=survey.listing.source,
         options=options,
@@ -76,7 +75,6 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
         folder_levels=_folder_levels(survey),
         photos=photos,
         tags=tags,
-        classes=classes,
         skipped=tuple(sorted(survey.skipped, key=lambda skipped: skipped.name)),
         notes=tuple(dict.fromkeys([*tagging.notes, *(boxes.notes if boxes else ()), *_notes(survey, tagging, offers)])),
         survey=survey,
@@ -122,8 +120,10 @@ def _best_source(survey: Survey, offers: dict[TagSource, Tagging]) -> TagSource:
 
 
 def _describe(tagging: Tagging, boxes: Tagging | None) -> str:
+    if boxes and (tagging.source is TagSource.NONE or tagging.origin == boxes.origin):
+        return f"Tags and boxes come from {boxes.origin}."
     if tagging.source is TagSource.NONE:
-        return f"Tags and boxes come from {boxes.origin}." if boxes else "No tags are read."
+        return "No tags are read."
     return f"Tags come from {tagging.origin}" + (f", and boxes from {boxes.origin}." if boxes else ".")
 
 

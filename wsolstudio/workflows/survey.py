@@ -1,9 +1,11 @@
 """Reads every file of a collection once: what it shows, and which keywords it has."""
 
 import os
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +25,9 @@ from wsolstudio.imaging.metadata import Metadata, read_metadata, still_metadata
 from wsolstudio.imaging.stills import open_still
 from wsolstudio.workflows.walking import Listing, Shot, list_files
 
+_LARGE_PIXELS = 60_000_000
+_ONE_AT_A_TIME = threading.Lock()
+"""A panorama on each thread would fill a laptop's memory."""
 _COARSEST_CLOCK_NS = 2 * 10**9
 _NO_KEYWORDS: Mapping[str, str] = MappingProxyType({})
 
@@ -164,6 +169,7 @@ def _read_file(path: Path, name: str, frame_step: int | None, known: KnownFiles)
         if is_raw(path):
             picture, metadata = identify(path), read_metadata(path)
         else:
-            with open_still(path) as image:
+            image = open_still(path)
+            with _ONE_AT_A_TIME if image.width * image.height > _LARGE_PIXELS else nullcontext(), closing(image):
                 picture, metadata = identify_opened(path, image), still_metadata(image)
         return [FileRecord(name, *stamp, picture, taken=metadata.taken)], metadata

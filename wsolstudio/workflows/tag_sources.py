@@ -72,6 +72,9 @@ def from_annotations(survey: Survey, path: Path, with_boxes: bool = False) -> Ta
             _record(tagging, sighting, photo.tags, photo.split)
             if with_boxes and photo.boxed:
                 misfits += _record_boxes(tagging, sighting, photo)
+    if annotations.format != "YOLO":  # Only its labels are bare numbers, which an unused class must keep in place.
+        used = {tag for tags in tagging.tags.values() for tag in tags}
+        tagging.classes = tuple(name for name in tagging.classes if name in used)
     if misfits:
         tagging.notes.append(f"The boxes of {counted(len(misfits), 'photo')} are left out. {' '.join(misfits[:3])}")
     return tagging
