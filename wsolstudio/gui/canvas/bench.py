@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from wsolstudio.core.box import Box, Rect
 from wsolstudio.core.photo import Photo
 from wsolstudio.core.picture import Picture
+from wsolstudio.gui.canvas.pixels import PixelLoader
 from wsolstudio.gui.canvas.scene import Scene, id_of
 from wsolstudio.gui.session import Session
 
@@ -33,6 +34,7 @@ class Bench(QObject):
         self.scene: Scene | None = None
         self.asked_tag: str | None = None
         """A tag without a box that the person picked. The next box gets it, whatever the model thinks."""
+        self.loader = PixelLoader(session, self)
         self._page = page
         page.installEventFilter(self)
         session.photo_changed.connect(self.load)
@@ -41,6 +43,11 @@ class Bench(QObject):
     @property
     def selected(self) -> Box | None:
         return self.scene.selected if self.scene else None
+
+    @property
+    def in_sight(self) -> bool:
+        """Nothing should be decided about a photo whose file cannot be read."""
+        return self.photo is not None and not self.loader.pixels.problem
 
     @property
     def entries(self) -> list[Box | str]:
@@ -107,6 +114,8 @@ class Bench(QObject):
         before, self.photo = self.photo, self.session.photo
         another = (before and before.id) != (self.photo and self.photo.id)
         self.scene = self._read(self.photo, None if another else self.scene) if self.photo else None
+        if self.photo:
+            self.loader.open(self.photo.picture)
         if another or self.asked_tag != self.entry:
             self.asked_tag = None
         if another:

@@ -8,7 +8,6 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from wsolstudio.gui.canvas.bench import Bench
 from wsolstudio.gui.canvas.layers.guides import GuidesLayer
 from wsolstudio.gui.canvas.layers.layer import Layer
-from wsolstudio.gui.canvas.pixels import PixelLoader
 from wsolstudio.gui.canvas.view import WHEEL_NOTCH, PhotoView
 from wsolstudio.gui.tools.tool import Tool
 
@@ -21,13 +20,12 @@ DRAG_FROM = 6
 class Canvas(PhotoView):
     """A drag that no tool takes pans, as does one with another button or with Space held."""
 
-    def __init__(self, bench: Bench, loader: PixelLoader, layers: Sequence[Layer]) -> None:
+    def __init__(self, bench: Bench, layers: Sequence[Layer]) -> None:
         guides = GuidesLayer()
-        super().__init__(loader, [*layers, guides], MARGIN)
+        super().__init__(bench.loader, [*layers, guides], MARGIN)
         self.guides = guides
         self.tools: Sequence[Tool] = ()
         self._bench = bench
-        self._loader = loader
         self._pressed: QPointF | None = None
         self._dragging: Tool | None = None
         self._space_held = False
@@ -44,7 +42,7 @@ class Canvas(PhotoView):
         self.viewport().setCursor(next(shapes, Qt.CursorShape.OpenHandCursor))
 
     def _usable_tools(self) -> Sequence[Tool]:
-        return self.tools if self.shown and not self._space_held and not self._loader.pixels.problem else ()
+        return self.tools if self._bench.in_sight and not self._space_held else ()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._dragging:

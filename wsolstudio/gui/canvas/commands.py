@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
 from wsolstudio.gui.actions import tool_button
 from wsolstudio.gui.canvas.bench import Bench
@@ -31,6 +31,7 @@ class CommandBar(QFrame):
         self.setProperty("kind", "bar")
         self._bench = bench
         self._for_a_box: list[QAction] = []
+        self._for_a_photo: list[QAction] = []
         self._worded: list[QToolButton] = []
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(8, 5, 8, 5)
@@ -46,6 +47,7 @@ class CommandBar(QFrame):
         self._add_looking(keys, canvas)
         self._width_with_words = self.sizeHint().width()
         bench.changed.connect(self._refresh)
+        bench.loader.arrived.connect(self._refresh)
 
     def _show(self, *actions: QAction) -> None:
         for action in actions:
@@ -80,7 +82,8 @@ class CommandBar(QFrame):
 
     def _add_photo_commands(self, keys: Keys, decisions: Decisions) -> None:
         session = self._bench.session
-        self._show(keys.add(REVIEW, "Mark the photo as empty", "E", decisions.mark_empty, "cancel", short="Empty"))
+        empty = keys.add(REVIEW, "Mark the photo as empty", "E", decisions.mark_empty, "cancel", short="Empty")
+        self._show(empty)
         self._row.addWidget(rule())
         for step in keys.add_photo_steps(REVIEW):
             self._row.addWidget(tool_button(step))
@@ -89,14 +92,15 @@ class CommandBar(QFrame):
         )
         self._show(doubtful)
         finish = keys.add(REVIEW, "Accept the whole photo and go on", ("Return", "Enter"), decisions.accept_photo)
-        self.finish: QPushButton = enter_button(finish, "Accept photo")
+        self._for_a_photo += [empty, finish]
+        self.finish = enter_button(finish, "Accept photo")
         self._row.addSpacing(6)
         self._row.addWidget(self.finish)
 
     def _add_shaping(self, keys: Keys, tools: Toolbox) -> None:
         keys.add(BOXES, "Toward the whole", "W", partial(tools.point.step, 1))
         keys.add(BOXES, "Toward a part", "Q", partial(tools.point.step, -1))
-        keys.add(BOXES, "Insert a box in the middle", "I", tools.draw.draw_in_middle)
+        self._for_a_photo.append(keys.add(BOXES, "Insert a box in the middle", "I", tools.draw.draw_in_middle))
         keys.add(BOXES, "Let go of the box, or cancel a drag", "Esc", tools.let_go)
         for modifiers, edges, text in NUDGES:
             for arrow, offset in ARROWS.items():
@@ -114,6 +118,8 @@ class CommandBar(QFrame):
         self._bench.session.actions.describe(CANVAS, "Pan", "Right-drag or Space+Drag")
 
     def _refresh(self) -> None:
-        self.setEnabled(self._bench.photo is not None)
+        for action in self._for_a_photo:
+            action.setEnabled(self._bench.in_sight)
+        self.finish.setEnabled(self._bench.in_sight)
         for action in self._for_a_box:
-            action.setEnabled(self._bench.selected is not None)
+            action.setEnabled(self._bench.in_sight and self._bench.selected is not None)

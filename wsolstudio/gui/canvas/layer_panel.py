@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSettings, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
@@ -60,8 +60,11 @@ class LayerPanel(QWidget):
         switch = self._switches[layer] = QCheckBox(layer.title)
         switch.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         switch.setToolTip(layer.legend)
+        setting = f"layers/{layer.title}"
+        layer.setVisible(bool(QSettings().value(setting, layer.isVisible(), bool)))
         switch.setChecked(layer.isVisible())
         switch.toggled.connect(layer.setVisible)
+        switch.toggled.connect(lambda shown: QSettings().setValue(setting, shown))
         keys.add(GROUP, f"Show or hide {layer.title.lower()}", layer.key, switch.toggle)
         self._rows[layer] = [label(layer.key, "muted"), switch, Legend(layer)]
         for column, widget in enumerate(self._rows[layer]):

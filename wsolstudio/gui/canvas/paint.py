@@ -1,11 +1,7 @@
 """Strokes that stay legible on any photo. All of them are in pixels of the screen."""
 
-from functools import cache
-
-import numpy as np
 import pyqtgraph as pg
 import qtawesome
-from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QPainter, QPen
 
@@ -21,16 +17,6 @@ LONGEST_LABEL = 28
 
 def to_qrect(rect: Rect) -> QRectF:
     return QRectF(QPointF(rect[0], rect[1]), QPointF(rect[2], rect[3]))
-
-
-@cache
-def colour_ramp(name: str) -> NDArray[np.uint8]:
-    """(256, 3) of one of pyqtgraph's colour maps."""
-    return pg.colormap.get(name).getLookupTable(nPts=256, alpha=False)
-
-
-def ramp_colour(name: str, share: float) -> QColor:
-    return QColor(*colour_ramp(name)[round(255 * min(max(share, 0.0), 1.0))].tolist())
 
 
 def stroke(
@@ -73,10 +59,10 @@ def chip(painter: QPainter, area: QRectF, text: str, colour: QColor, ink: QColor
     painter.restore()
 
 
-def draw_ramp(painter: QPainter, area: QRectF, name: str) -> None:
+def draw_ramp(painter: QPainter, area: QRectF, ramp: pg.ColorMap) -> None:
     """The legend of a colour map, from 0 at the left to 1 at the right."""
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(pg.colormap.get(name).getBrush((area.left(), area.right()), "horizontal"))
+    painter.setBrush(ramp.getBrush((area.left(), area.right()), "horizontal"))
     painter.drawRoundedRect(area, 3, 3)
 
 

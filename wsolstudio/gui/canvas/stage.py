@@ -1,37 +1,34 @@
 """Shows the open photo's views or, if there is no photo to see, why not and what to do."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from wsolstudio.gui.canvas.bench import Bench
-from wsolstudio.gui.canvas.pixels import PixelLoader
 from wsolstudio.gui.canvas.view import PhotoView
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.parts import button
+from wsolstudio.gui.widgets.path_field import ask_folder
 
 
 class Stage(OrEmpty):
-    def __init__(self, bench: Bench, loader: PixelLoader, content: QWidget, view: PhotoView) -> None:
+    def __init__(self, bench: Bench, content: QWidget, view: PhotoView) -> None:
         """Photos are decoded to fill `view`."""
         retry, find = button("Try again", lambda: self._retry()), button("Find the folder…", lambda: self._find())
         show_all = button("Show all photos", bench.session.clear_filter)
         super().__init__(content, "image-off-outline", find, retry, show_all)
         self.retry_button, self.find_button, self._show_all = retry, find, show_all
         self._bench = bench
-        self._loader = loader
+        self._loader = bench.loader
         self._view = view
         # It waits for the event loop, so that the photo is painted first and the view has its size.
         self._fetching = QTimer(self, singleShot=True, interval=0)
         self._fetching.timeout.connect(self._fetch)
         bench.loaded.connect(self._open)
         bench.session.order_changed.connect(self._fetching.start)
-        loader.arrived.connect(self._refresh)
+        bench.loader.arrived.connect(self._refresh)
 
     def _open(self) -> None:
         if self._bench.photo:
-            self._loader.open(self._bench.photo.picture)
             self._fetching.start()
         self._refresh()
 
@@ -67,5 +64,5 @@ class Stage(OrEmpty):
         if not sources:
             return
         source = max(sources, key=lambda source: len(source.root.parts))
-        if folder := QFileDialog.getExistingDirectory(self, f"Where is the folder {source.root.name} now?"):
-            session.edit(lambda project: project.relocate(source.id, Path(folder)))
+        if folder := ask_folder(self, f"Where is “{source.root.name}” now?"):
+            session.edit(lambda project: project.relocate(source.id, folder))

@@ -14,7 +14,6 @@ from wsolstudio.gui.canvas.bench import Bench
 from wsolstudio.gui.canvas.keys import Keys
 from wsolstudio.gui.canvas.parts import enter_button, rule
 from wsolstudio.gui.canvas.photo_title import PhotoTitle
-from wsolstudio.gui.canvas.pixels import PixelLoader
 from wsolstudio.gui.canvas.round_slider import RoundSlider
 from wsolstudio.gui.canvas.scene import VIEW_COUNT
 from wsolstudio.gui.canvas.stage import Stage
@@ -33,13 +32,13 @@ class DisagreementPanel(QWidget):
         super().__init__()
         self._session = session
         keys = Keys(session, self)
-        self.bench, self.loader = Bench(session, self), PixelLoader(session, self)
-        self.panes = [ViewPane(self.bench, self.loader, keys, GROUP, number) for number in range(VIEW_COUNT)]
+        self.bench = Bench(session, self)
+        self.panes = [ViewPane(self.bench, keys, GROUP, number) for number in range(VIEW_COUNT)]
         for leader, follower in permutations([pane.view for pane in self.panes], 2):
             leader.moved.connect(partial(follower.follow, leader))
         views = frame("", row(*((pane, 1) for pane in self.panes)))
         self.collection = CollectionPlot(session)
-        body = column((Stage(self.bench, self.loader, views, self.panes[0].view), 3), (self.collection, 2), margin=8)
+        body = column((Stage(self.bench, views, self.panes[0].view), 3), (self.collection, 2), margin=8)
         page = frame("", column(self._build_bar(keys), (body, 1), spacing=0))
         self.content = OrEmpty(page, "set-split")
         self.setLayout(column(self.content))
@@ -103,4 +102,4 @@ class DisagreementPanel(QWidget):
 
     def _open(self) -> None:
         if self.bench.photo:
-            self._session.open_photo(self.bench.photo.id)
+            self._session.open_photo(self.bench.photo.id, self.bench.selected.id if self.bench.selected else None)

@@ -8,7 +8,6 @@ from wsolstudio.gui.canvas.bench import Bench
 from wsolstudio.gui.canvas.keys import Keys
 from wsolstudio.gui.canvas.layer_panel import Legend
 from wsolstudio.gui.canvas.layers.views import ViewsLayer
-from wsolstudio.gui.canvas.pixels import PixelLoader
 from wsolstudio.gui.canvas.scene import VIEW_COUNT, rect_of
 from wsolstudio.gui.canvas.view import PhotoView
 from wsolstudio.gui.review.decisions import Decisions
@@ -17,14 +16,14 @@ from wsolstudio.gui.widgets.parts import column, one_line, row
 
 
 class ViewPane(QFrame):
-    def __init__(self, bench: Bench, loader: PixelLoader, keys: Keys, group: str, number: int) -> None:
+    def __init__(self, bench: Bench, keys: Keys, group: str, number: int) -> None:
         """`number` counts from 0."""
         super().__init__()
         self.setProperty("kind", "card")
         self._bench = bench
         self._number = number
         layer = ViewsLayer([number])
-        self.view = PhotoView(loader, [layer], margin=2)
+        self.view = PhotoView(bench.loader, [layer], margin=2)
         self.score, self.overlaps = label(kind="muted"), one_line(kind="muted")
         name, decisions = str(number + 1), Decisions(bench)
         self._take = keys.add(group, f"Take the box of view {name}", name, lambda: decisions.take_view(number), "check")

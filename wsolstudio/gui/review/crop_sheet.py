@@ -174,4 +174,4 @@ class CropSheet(QWidget):
 
     def _open(self) -> None:
         if self.grid.current:
-            self._session.open_photo(self.grid.current.photo_id)
+            self._session.open_photo(self.grid.current.photo_id, self.grid.current.box.id)

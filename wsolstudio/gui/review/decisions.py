@@ -29,7 +29,7 @@ class Decisions:
     def take_view(self, view: int) -> None:
         """For the selected box, or as the box of a tag that has none."""
         photo, scene = self._bench.photo, self._bench.scene
-        if not (photo and scene and scene.tag and scene.rounds):
+        if not (photo and scene and scene.tag and scene.rounds and self._bench.in_sight):
             return
         rect = clip(rect_of(scene.views[view]), photo.picture.width, photo.picture.height)
         same = next((box for box in scene.boxes if (box.tag, box.rect) == (scene.tag, rect)), None)

@@ -119,16 +119,16 @@ class AdjustTool(Tool):
         self.bench.update(draft=replace(grip.box, rect=rect, mask=None), clicks=())
 
     def end_drag(self) -> None:
-        assert self.bench.scene and self.bench.scene.draft
-        self._commit(self.bench.scene.draft.rect)
+        assert self._held and self.bench.scene and self.bench.scene.draft
+        self._commit(self._held[0].box, self.bench.scene.draft.rect)  # A run may have replaced it meanwhile.
         self.bench.update(draft=None)
 
     def nudge(self, edges: Edges, across: int, down: int) -> None:
         """Move edges of the selected box by a step that is as fine as the zoom."""
         if self.bench.scene and (box := self.bench.selected):
             step = max(1, round(2 / self.view.zoom))
-            self._commit(shifted(box.rect, edges, across * step, down * step, self.bench.scene.picture))
+            self._commit(box, shifted(box.rect, edges, across * step, down * step, self.bench.scene.picture))
 
-    def _commit(self, rect: Rect) -> None:
-        if (box := self.bench.selected) and rect != box.rect:
+    def _commit(self, box: Box, rect: Rect) -> None:
+        if rect != box.rect:
             self.bench.edit(box, rect=rect)

@@ -111,15 +111,19 @@ class PointTool(Tool):
             self._reshape(attempt)
             return
         rect, tag = attempt.choices[attempt.chosen].rect, attempt.asked_tag or likeliest_tag
-        boxes = self.bench.session.project.photos.get(attempt.photo.id).boxes
-        rivals = [box for box in boxes if attempt.asked_tag in (None, box.tag)]
-        attempt.box = box_of_same_object(rivals, attempt.clicks[0], rect, tag)
+        attempt.box = box_of_same_object(self._rivals(attempt), attempt.clicks[0], rect, tag)
         if attempt.box is None:
             self._tags.settle(attempt.photo, tag, rect, partial(self._draw, attempt))
         elif attempt.box.state.confirmed:
             self._show(attempt, attempt is self.attempt)  # A person's box is only selected.
         else:
             self._reshape(attempt)
+
+    def _rivals(self, attempt: Attempt) -> list[Box]:
+        """A quick person accepts the photo before the answer comes, and still means the click as a correction."""
+        at_click = {(box.id, box.tag, box.rect): box for box in attempt.photo.boxes}
+        now = self.bench.session.project.photos.get(attempt.photo.id).boxes
+        return [at_click.get((box.id, box.tag, box.rect), box) for box in now if attempt.asked_tag in (None, box.tag)]
 
     def _draw(self, attempt: Attempt, tag: str) -> None:
         region, current = attempt.choices[attempt.chosen], attempt is self._latest

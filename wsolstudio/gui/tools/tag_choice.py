@@ -46,10 +46,10 @@ class TagChoice:
             self._bench.update(draft=Box("", rect, state=BoxState.DRAWN))
             self.ask(photo, rect, on_picked).closed.connect(lambda: self._bench.update(draft=None, clicks=()))
 
-    def ask(self, photo: Photo, rect: Rect, on_picked: Callable[[str], object], but: str = "") -> TagPicker:
-        """Open a list beside the rect, with the photo's own tags first."""
+    def ask(self, photo: Photo, rect: Rect, on_picked: Callable[[str], object], last: str = "") -> TagPicker:
+        """Open a list beside the rect, with the photo's own tags first and the box's present one `last`."""
         tags = dict.fromkeys([*photo.object_tags, *self._bench.session.project.tags.names(Role.OBJECT)])
-        picker = TagPicker([tag for tag in tags if tag != but], self._view)
+        picker = TagPicker(sorted(tags, key=last.__eq__), self._view)
         picker.picked.connect(on_picked)
         corner, room = (
             self._view.to_screen.mapRect(to_qrect(rect)).topRight().toPoint(),

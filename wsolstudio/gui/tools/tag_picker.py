@@ -32,8 +32,8 @@ class TagPicker(QFrame):
         self.choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.choices.itemClicked.connect(self._pick)
         self.setLayout(column(self.field, self.choices, margin=6))
-        self.resize(220, 240)
         self._offer("")
+        self.resize(220, min(260, 60 + 32 * (len(tags) + 1)))
         self.field.setFocus()
 
     def _offer(self, text: str) -> None:

@@ -8,18 +8,20 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from wsolstudio.gui.canvas.layers.layer import Layer
-from wsolstudio.gui.canvas.paint import colour_ramp, draw_ramp
+from wsolstudio.gui.canvas.paint import draw_ramp
 from wsolstudio.gui.canvas.scene import Scene
 
-RAMP = "inferno"
+RAMP = pg.colormap.get("inferno")
+COLOURS = np.column_stack(
+    [RAMP.getLookupTable(nPts=256, alpha=False), np.linspace(0, 510, 256).clip(max=255).astype(np.uint8)]
+)
+"""Cold places are left clear, so that the photo can still be judged."""
 SMOOTH_SIDE = 192
 
 
 def colour_heat(heat: NDArray[np.uint8]) -> QImage:
-    """Cold places are left clear, so that the photo can still be judged."""
     smooth = np.asarray(Image.fromarray(heat).resize((SMOOTH_SIDE, SMOOTH_SIDE), Image.Resampling.BICUBIC))
-    table = np.column_stack([colour_ramp(RAMP), np.linspace(0, 510, 256).clip(max=255).astype(np.uint8)])
-    image = pg.functions.ndarray_to_qimage(table[smooth], QImage.Format.Format_RGBA8888)
+    image = pg.functions.ndarray_to_qimage(COLOURS[smooth], QImage.Format.Format_RGBA8888)
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 

@@ -1,21 +1,23 @@
 """The regions that the model chose among."""
 
 import numpy as np
+import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QPainter
 
 from wsolstudio.gui.canvas.layers.layer import Layer
-from wsolstudio.gui.canvas.paint import draw_ramp, ramp_colour
+from wsolstudio.gui.canvas.paint import draw_ramp, stroke
 from wsolstudio.gui.canvas.scene import Scene, contains, rect_of
 
-RAMP = "viridis"
+RAMP = pg.ColorMap([0, 0.5, 1], ["#6f86ff", "#35d0ba", "#fde725"])
+"""From blue to yellow, and nowhere so dark that a thin line is lost on a photo."""
 
 
 class ProposalsLayer(Layer):
     title = "Proposals"
     key = "P"
-    legend = "The regions that were considered, by score from 0 (purple) to 1 (yellow)."
+    legend = "The regions that were considered, by score from 0 (blue) to that of the best (yellow)."
 
     def __init__(self) -> None:
         super().__init__()
@@ -29,10 +31,10 @@ class ProposalsLayer(Layer):
         return len(self._best(scene)) > 0
 
     def draw(self, painter: QPainter, scene: Scene) -> None:
-        for proposal in self._best(scene)[::-1]:
-            score = float(proposal[4])
-            painter.setPen(QPen(ramp_colour(RAMP, score), 2 if score >= 0.5 else 1))
-            painter.drawRect(self.place(rect_of(proposal)))
+        proposals = self._best(scene)
+        for proposal in proposals[::-1]:
+            share = float(proposal[4] / max(proposals[0, 4], 1e-9))
+            stroke(painter, self.place(rect_of(proposal)), RAMP.mapToQColor(share), 1)
 
     def draw_legend(self, painter: QPainter, area: QRectF) -> None:
         draw_ramp(painter, area, RAMP)

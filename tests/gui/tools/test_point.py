@@ -1,0 +1,102 @@
+import pytest
+
+from tests.gui.canvas.driving import RIGHT, SHIFT, centre, click_at, drag, keys, open_editor, photo_with, wheel
+from tests.gui.support import told, wait_until
+from wsolstudio.core.box import Box, BoxState
+from wsolstudio.core.geometry import areas, iou
+from wsolstudio.core.pointing import Click
+from wsolstudio.gui.canvas.layers.masks import covers
+from wsolstudio.gui.tools.point import box_of_same_object
+
+
+def answered(editor):
+    wait_until(lambda: not editor.tools.assistant.awaited, seconds=300)
+    return editor.bench.selected
+
+
+def test_clicks_box_objects_before_any_run(window, project, sample):
+    """One long sitting, since the model is slow to load."""
+    project.load_known(sample.truth)
+    photo = next(
+        photo for photo in project.photos if photo.tags == ("balloon",) and len(project.known.of(photo.id)) == 1
+    )
+    editor, [known] = open_editor(window, project, photo), project.known.of(photo.id)
+    canvas, spot = editor.canvas, centre(known.rect)
+
+    click_at(canvas, spot)
+    assert editor.status.words.text() == "Studying the photo…"
+    box = answered(editor)
+    assert (box.tag, box.state) == ("balloon", BoxState.DRAWN)
+    assert iou(box.rect, known.rect) > 0.5
+    assert covers(box, *spot)
+
+    zoom = canvas.zoom
+    keys("Q", "Q", "Q")
+    part = editor.bench.selected
+    wheel(canvas, spot, 3)
+    whole = editor.bench.selected
+    assert (part.id, whole.id, canvas.zoom) == (box.id, box.id, zoom)
+    assert areas(part.rect) < areas(whole.rect)
+
+    keys("Esc")
+    click_at(canvas, spot)
+    assert answered(editor) == whole, "A click on a person's box only selects it"
+
+    ground = spot[0], photo.picture.height - 6
+    assert not covers(whole, *ground)
+    click_at(canvas, ground, modifier=SHIFT)
+    assert covers(answered(editor), *ground)
+    keys("Ctrl+Z")
+    assert (editor.bench.selected, editor.bench.scene.clicks) == (whole, ())
+
+    click_at(canvas, spot)
+    answered(editor)
+    side = spot[0] + 0.3 * (known.rect[2] - known.rect[0]), spot[1] - 0.1 * (known.rect[3] - known.rect[1])
+    assert covers(whole, *side)
+    click_at(canvas, side, RIGHT)
+    assert not covers(answered(editor), *side)
+    assert len(project.photos.get(photo.id).boxes) == 1
+
+    keys("X", "D")
+    drag(canvas, known.rect[:2], known.rect[2:])
+    for key in "O", "G":
+        assert editor.bench.selected.mask is None
+        keys(key)
+        outlined = answered(editor)
+        assert covers(outlined, *spot) and not covers(outlined, outlined.rect[0] + 2, outlined.rect[3] - 2)
+        keys("Ctrl+Z")
+
+    keys("X", "C")
+    click_at(canvas, spot)
+    keys("Right")
+    assert answered(editor) is None
+    assert [iou(box.rect, known.rect) > 0.5 for box in project.photos.get(photo.id).boxes] == [True]
+
+
+def test_without_weights_or_network_a_click_says_what_to_do_and_drawing_goes_on(window, project, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no weights"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    editor = open_editor(window, project, photo_with(project, 0, 1))
+    click_at(editor.canvas, (100, 100))
+    assert answered(editor) is None
+    told(window, "could not be downloaded")
+    assert editor.bench.scene.clicks == ()
+    drag(editor.canvas, (100, 80), (220, 200))
+    assert editor.bench.selected.state is BoxState.DRAWN
+
+
+@pytest.mark.parametrize(
+    ("box", "same"),
+    [
+        (Box("cat", (10, 10, 110, 110)), True),
+        (Box("cat", (40, 40, 60, 60)), True),
+        (Box("cat", (70, 70, 90, 90)), False),
+        (Box("cat", (0, 0, 300, 100)), False),
+        (Box("dog", (10, 10, 110, 110)), False),
+        (Box("dog", (1, 1, 100, 100)), True),
+        (Box("cat", (40, 40, 60, 60), state=BoxState.DRAWN), False),
+    ],
+    ids=["near", "its part", "another within it", "a group", "another tag", "another tag on it", "a person's"],
+)
+def test_which_box_a_click_corrects(box, same):
+    assert (box_of_same_object([box], Click(50, 50), (0, 0, 100, 100), "cat") is box) is same
