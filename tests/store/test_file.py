@@ -99,6 +99,19 @@ def test_the_projects_id_is_never_a_path(store):
     assert store.id.isalnum()
 
 
+@pytest.mark.parametrize("damage", ["key = '../../outside'", "key = '..'", "key = CAST(x'ff' AS TEXT)", "states = 'a'"])
+def test_a_photo_whose_row_is_spoilt_is_reported_and_its_key_is_never_a_path(store, damage):
+    execute(store.folder, f"UPDATE photos SET {damage} WHERE id = 1")
+    with pytest.raises(StudioError, match="damaged"):
+        store.photos.get(1)
+
+
+def test_a_journal_that_names_another_file_is_refused(store):
+    (store.folder / file.JOURNAL_NAME).write_bytes(bytes(512) + b"other" + bytes.fromhex("d9d505f920a163d7"))
+    with pytest.raises(StudioError, match="outside it"):
+        Store(store.folder)
+
+
 def test_a_full_disk_loses_only_the_edit_that_did_not_fit(store):
     store.boxes.draw(1, "cat", LOW)
     store._db.run("PRAGMA max_page_count = 1")

@@ -82,8 +82,8 @@ def runs(project: Project, compare: int | None) -> None:
     if compare is not None:
         result = project.runs.compare(compare)
         say(
-            f"Since run {compare}: {result.same:,} boxes the same, {result.added:,} new and {result.removed:,} gone; "
-            f"a difference on {counted(len(result.photo_ids), 'photo')}.",
+            f"Boxes since run {compare}, the same: {result.same:,}, new: {result.added:,}, gone: {result.removed:,}.",
+            f"The runs differ on {counted(len(result.photo_ids), 'photo')}.",
             *map(photo_name, project.photos.each(result.photo_ids)),
         )
         return

@@ -13,10 +13,12 @@ from wsolstudio.store.schema import APPLICATION_ID, expected_shapes, migrations,
 
 FILE_NAME = "project.sqlite"
 DRAFT_NAME = f"{FILE_NAME}.new"
+JOURNAL_NAME = f"{FILE_NAME}-journal"
 HEADS_FOLDER = "heads"
 RUN_LOCK = "run.lock"
 BUSY_SECONDS = 30.0
 
+_SUPER_JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")
 _DAMAGED = "is damaged, or is not a project ({error}). Restore it from a backup."
 _READ_ONLY = "cannot be written ({error}). Make its folder writable, or copy it to one that is."
 _TROUBLES = {
@@ -38,10 +40,21 @@ def explained(folder: Path) -> Iterator[None]:
     except OverflowError as error:
         raise StudioError("That number is too large: the limit is 2^63 - 1.") from error
     except sqlite3.DatabaseError as error:
-        trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        # Text that is not UTF-8 is reported by Python, with no code.
+        unknown = sqlite3.SQLITE_CORRUPT if isinstance(error, sqlite3.OperationalError) else 0
+        trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", unknown) & 0xFF)
         if trouble is None:
             raise
         raise StudioError(f"The project {folder} {trouble.format(error=error)}") from error
+
+
+@contextmanager
+def decoding(folder: Path) -> Iterator[None]:
+    """Around code that turns rows into objects, where a value of the wrong kind means a damaged file."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError) as error:
+        raise damaged(folder, repr(error)) from error
 
 
 def damaged(folder: Path, cause: object) -> StudioError:
@@ -105,9 +118,14 @@ def removed_on_failure(folder: Path) -> Iterator[None]:
 
 def refuse_links(folder: Path) -> None:
     """Through a link, someone else's project could have a file outside it overwritten."""
-    for name in (FILE_NAME, f"{FILE_NAME}-journal", HEADS_FOLDER, RUN_LOCK):
+    for name in (FILE_NAME, JOURNAL_NAME, HEADS_FOLDER, RUN_LOCK):
         if os.path.islink(folder / name):  # noqa: PTH114 (never raises)
             raise StudioError(f"{folder / name} is a link, which a project may not hold. Replace it with a copy.")
+    # A journal that ends so names another file, which SQLite deletes as it recovers. None of ours does.
+    with suppress(OSError), (folder / JOURNAL_NAME).open("rb") as journal:
+        journal.seek(-len(_SUPER_JOURNAL_MARK), os.SEEK_END)
+        if journal.read() == _SUPER_JOURNAL_MARK:
+            raise damaged(folder, f"{JOURNAL_NAME} refers to a file outside it")
 
 
 def make_ready(folder: Path) -> None:

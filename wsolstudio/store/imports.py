@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from wsolstudio.core.errors import StudioError
-from wsolstudio.core.picture import Picture
 from wsolstudio.core.records import Change, FileRecord, Recorded, Source
 from wsolstudio.core.tag import Role, tag_key, tidy_tag
-from wsolstudio.store import derived
+from wsolstudio.store import derived, file
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.photos import fold
-from wsolstudio.store.rows import file_path, readable
+from wsolstudio.store.rows import file_path, picture, readable
 
 _STILL = -1
 """In `files.frame`, where NULL cannot be part of the key."""
@@ -27,7 +26,8 @@ class Imports:
 
     def sources(self) -> list[Source]:
         rows = self._db.rows("SELECT id, root, options FROM sources WHERE id IN (SELECT source_id FROM files)")
-        return [Source(source_id, file_path(root), json.loads(options)) for source_id, root, options in rows]
+        with file.decoding(self._db.folder):
+            return [Source(source_id, file_path(root), json.loads(options)) for source_id, root, options in rows]
 
     def known_files(self, root: Path) -> dict[str, list[FileRecord]]:
         """By name, and without their tags. A file of the same size and time need not be decoded again."""
@@ -38,8 +38,9 @@ class Imports:
             [os.fsencode(root)],
         ):
             name = os.fsdecode(stored)
-            picture = Picture(key, root / name, width, height, frame)
-            known[name].append(FileRecord(name, size, mtime_ns, picture, (), split, seconds, taken))
+            with file.decoding(self._db.folder):
+                seen = picture(key, root / name, width, height, frame)
+            known[name].append(FileRecord(name, size, mtime_ns, seen, (), split, seconds, taken))
         return dict(known)
 
     def record(

@@ -10,11 +10,11 @@ from pathlib import Path
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Order, Photo, PhotoState
-from wsolstudio.core.picture import Picture
 from wsolstudio.core.tag import Role, tag_key
+from wsolstudio.store import file
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.derived import STATE_BITS
-from wsolstudio.store.rows import BOX_COLUMNS, file_path, placed_box, readable
+from wsolstudio.store.rows import BOX_COLUMNS, file_path, picture, placed_box, readable
 
 READ_AT_ONCE = 500
 
@@ -101,7 +101,9 @@ class Photos:
         """In the order given, and read a few at a time."""
         ids = existing_photos(self._db, photo_ids)
         for start in range(0, len(ids), READ_AT_ONCE):
-            yield from self._read(ids[start : start + READ_AT_ONCE])
+            with file.decoding(self._db.folder):
+                photos = self._read(ids[start : start + READ_AT_ONCE])
+            yield from photos
 
     def find(self, name: str | Path) -> Photo:
         """The one photo with this path or this name in the collection. A clip's frame is named as `clip.mp4#12`."""
@@ -166,7 +168,7 @@ class Photos:
             states = _states(bits)
             photos[photo_id] = Photo(
                 photo_id,
-                Picture(key, file_path(root, name), width, height, frame),
+                picture(key, file_path(root, name), width, height, frame),
                 os.fsdecode(name),
                 tuple(tag for tag, _ in tags[photo_id]),
                 tuple(tag for tag, role in tags[photo_id] if role == Role.OBJECT),

@@ -38,7 +38,7 @@ class Runs:
             """SELECT id, settings, started, trial, has_boxes, figures FROM runs
             WHERE figures IS NOT NULL ORDER BY id DESC"""
         )
-        try:
+        with file.decoding(self._db.folder):
             return [
                 Run(
                     run_id,
@@ -51,8 +51,6 @@ class Runs:
                 )
                 for run_id, settings, started, trial, has_boxes, figures in rows
             ]
-        except (TypeError, ValueError) as error:
-            raise file.damaged(self._db.folder, error) from error
 
     def current(self) -> Run | None:
         return next(iter(self.all()), None)
@@ -65,7 +63,7 @@ class Runs:
             WHERE p.id = ? GROUP BY t.id ORDER BY t.position""",
             [int(photo_id)],
         )
-        try:
+        with file.decoding(self._db.folder):
             return tuple(
                 Evidence(
                     tag,
@@ -76,8 +74,6 @@ class Runs:
                 )
                 for tag, height, width, heat, proposals, views, agreement, _ in rows
             )
-        except (TypeError, ValueError) as error:
-            raise file.damaged(self._db.folder, error) from error
 
     def points(self) -> list[Point]:
         """The views' agreement and the best score, for each tag of each photo."""

@@ -64,11 +64,13 @@ def localize(
 
         from wsolstudio.engine import chain as engine
 
+        monitor.check()
         outcome = engine.localize(examples, settings, run.heads, store.id, monitor)
         if isinstance(outcome.findings, Generator):
             stack.enter_context(closing(outcome.findings))
         run.add(outcome.findings)
         monitor.report("Saving the boxes")
+        monitor.check()
         run.finish(outcome.non_objects, monitor.curves())
         return store.runs.all()[0]
 
