@@ -76,8 +76,9 @@ def draw_fish(sheet: Sheet, random: Random) -> None:
         body.line(curve((24, 38), (31, 51), (23, 64)), mix(skin, INK, 0.45), 0.8)
         body.line(curve((3, 51), (7, 55), (12, 54)), mix(skin, INK, 0.7), 0.9)
         body.fill(curve((31, 54), (46, 52), (46, 60)) + curve((46, 60), (39, 68), (31, 54)), mix(fin, INK, 0.12))
-    for centre, radius, colour in (((17, 46), 4.2, CREAM), ((16.5, 46), 2.7, INK), ((15.6, 45), 0.9, CREAM)):
-        sheet.fill(oval(*centre, radius, radius), colour)
+    sheet.fill(oval(17, 46, 4.2, 4.2), CREAM)
+    sheet.fill(oval(16.5, 46, 2.7, 2.7), INK)
+    sheet.fill(oval(15.6, 45, 0.9, 0.9), CREAM)
 
 
 def draw_mushroom(sheet: Sheet, random: Random) -> None:
