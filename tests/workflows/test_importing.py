@@ -17,7 +17,7 @@ from wsolstudio.imaging.pixels import read_pixels
 from wsolstudio.store import Store
 from wsolstudio.workflows import survey
 from wsolstudio.workflows.import_plan import ImportOptions, TagSource
-from wsolstudio.workflows.importing import apply_plan, import_again, import_photos
+from wsolstudio.workflows.importing import apply_plan, as_before, import_again, import_photos
 from wsolstudio.workflows.scanning import scan
 
 RECT = (1.0, 2.0, 30.0, 40.0)
@@ -154,7 +154,9 @@ def test_a_tables_tags_stay_until_another_source_is_chosen(store, pets, tmp_path
     before = tags_of(store)
     if not table_stays:
         table.unlink()
-    apply_plan(store, scan(pets))
+    preview = as_before(store, scan(pets))
+    assert preview.tag_source is (TagSource.TABLE if table_stays else TagSource.NONE)
+    assert apply_plan(store, scan(pets)).plan == preview == as_before(store, preview)
     import_again(store)
     assert tags_of(store) == before
     import_photos(store, pets, ImportOptions(tag_source=TagSource.FOLDERS))

@@ -1,6 +1,7 @@
 """Opens still pictures with Pillow, whatever their name claims that they are."""
 
 import io
+import logging
 import sys
 import warnings
 from functools import cache
@@ -39,6 +40,7 @@ def _set_up_pillow() -> None:
     pi_heif.register_heif_opener()
     Image.MAX_IMAGE_PIXELS = None  # `check_size` holds a higher limit.
     PngImagePlugin.MAX_TEXT_CHUNK = 32 * 2**20  # Photoshop's XMP outgrows the default.
+    logging.getLogger("PIL").addHandler(logging.NullHandler())  # A damaged file is reported once, by name.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # Remarks on odd metadata.
 
 

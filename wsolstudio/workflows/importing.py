@@ -88,16 +88,16 @@ def import_again(store: Store, monitor: Monitor | None = None) -> list[ImportRep
     return reports
 
 
+def as_before(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -> ImportPlan:
+    """The plan as `apply_plan` will carry it out: what its options leave open is as at the folder's last import."""
+    return _following(plan, _earlier_source(store, plan), monitor or Monitor())
+
+
 def apply_plan(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -> ImportReport:
-    """All of it or nothing. What the plan's options leave open is as it was when this folder was last imported."""
+    """All of it or nothing."""
     monitor, root = monitor or Monitor(), plan.survey.listing.root
     earlier = _earlier_source(store, plan)
-    if earlier and (options := _inherit(plan.options, earlier, root)) != plan.options:
-        try:
-            plan = replan(plan, options, monitor)
-        except StudioError as error:  # The files may have been renamed since the table was written.
-            monitor.note(str(error))
-            plan = replan(plan, replace(options, tags=None, tag_source=TagSource.NONE), monitor)
+    plan = _following(plan, earlier, monitor)
     for note in (*map(str, plan.skipped), *plan.notes):
         monitor.note(note)
 
@@ -121,6 +121,17 @@ def apply_plan(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -
         monitor.check()
     proposed = tuple(tag for tag in plan.tags if tag.reason and tag_key(tag.name) in tags.keys() - old_tags)
     return ImportReport(plan, recorded, proposed, boxed)
+
+
+def _following(plan: ImportPlan, earlier: Source | None, monitor: Monitor) -> ImportPlan:
+    options = _inherit(plan.options, earlier, plan.survey.listing.root) if earlier else plan.options
+    if options == plan.options:
+        return plan
+    try:
+        return replan(plan, options, monitor)
+    except StudioError as error:  # The files may have been renamed since the table was written.
+        plan = replan(plan, replace(options, tags=None, tag_source=TagSource.NONE), monitor)
+        return replace(plan, notes=(str(error), *plan.notes))
 
 
 def _records(plan: ImportPlan, known_keys: Container[str]) -> Iterator[FileRecord]:
