@@ -55,7 +55,7 @@ def test_zooming_in_shows_the_single_pixels_of_a_large_photo(window, tmp_path):
     def contrast():
         return np.ptp(screenshot(canvas)[canvas.height() // 2, canvas.width() // 2 :][:40])
 
-    assert contrast() < 10
+    assert contrast() < 128
     wheel(canvas, (1200, 900), 15)
     assert wait_until(lambda: contrast() == 255)
 

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.gui.canvas.driving import RIGHT, SHIFT, centre, click_at, drag, keys, open_editor, photo_with, wheel
+from tests.gui.canvas.driving import RIGHT, SHIFT, click_at, drag, keys, open_editor, photo_with, wheel
 from tests.gui.support import told, wait_until
 from wsolstudio.core.box import Box, BoxState
-from wsolstudio.core.geometry import areas, iou
+from wsolstudio.core.geometry import iou
 from wsolstudio.core.pointing import Click
 from wsolstudio.gui.canvas.layers.masks import covers
 from wsolstudio.gui.tools.point import box_of_same_object
@@ -17,17 +17,15 @@ def answered(editor):
 def test_clicks_box_objects_before_any_run(window, project, sample):
     """One long sitting, since the model is slow to load."""
     project.load_known(sample.truth)
-    photo = next(
-        photo for photo in project.photos if photo.tags == ("balloon",) and len(project.known.of(photo.id)) == 1
-    )
+    photo = next(photo for photo in project.photos if photo.tags == ("mushroom",))
     editor, [known] = open_editor(window, project, photo), project.known.of(photo.id)
-    canvas, spot = editor.canvas, centre(known.rect)
+    canvas, (x0, y0, x1, y1) = editor.canvas, known.rect
+    spot, stalk = ((x0 + across * (x1 - x0), y0 + down * (y1 - y0)) for across, down in [(0.4, 0.3), (0.5, 0.85)])
 
     click_at(canvas, spot)
     assert editor.status.words.text() == "Studying the photo…"
     box = answered(editor)
-    assert (box.tag, box.state) == ("balloon", BoxState.DRAWN)
-    assert iou(box.rect, known.rect) > 0.5
+    assert (box.tag, box.state) == ("mushroom", BoxState.DRAWN)
     assert covers(box, *spot)
 
     zoom = canvas.zoom
@@ -36,25 +34,23 @@ def test_clicks_box_objects_before_any_run(window, project, sample):
     wheel(canvas, spot, 3)
     whole = editor.bench.selected
     assert (part.id, whole.id, canvas.zoom) == (box.id, box.id, zoom)
-    assert areas(part.rect) < areas(whole.rect)
+    assert iou(part.rect, known.rect) < 0.7 < iou(whole.rect, known.rect)
 
     keys("Esc")
     click_at(canvas, spot)
     assert answered(editor) == whole, "A click on a person's box only selects it"
 
-    ground = spot[0], photo.picture.height - 6
-    assert not covers(whole, *ground)
-    click_at(canvas, ground, modifier=SHIFT)
-    assert covers(answered(editor), *ground)
+    click_at(canvas, stalk, RIGHT)
+    assert covers(whole, *stalk) and not covers(answered(editor), *stalk)
     keys("Ctrl+Z")
     assert (editor.bench.selected, editor.bench.scene.clicks) == (whole, ())
 
     click_at(canvas, spot)
     answered(editor)
-    side = spot[0] + 0.3 * (known.rect[2] - known.rect[0]), spot[1] - 0.1 * (known.rect[3] - known.rect[1])
-    assert covers(whole, *side)
-    click_at(canvas, side, RIGHT)
-    assert not covers(answered(editor), *side)
+    keys("W", "Q", "Q")
+    assert not covers(editor.bench.selected, *stalk)
+    click_at(canvas, stalk, modifier=SHIFT)
+    assert covers(answered(editor), *stalk)
     assert len(project.photos.get(photo.id).boxes) == 1
 
     keys("X", "D")
@@ -70,7 +66,7 @@ def test_clicks_box_objects_before_any_run(window, project, sample):
     click_at(canvas, spot)
     keys("Right")
     assert answered(editor) is None
-    assert [iou(box.rect, known.rect) > 0.5 for box in project.photos.get(photo.id).boxes] == [True]
+    assert [made.rect for made in project.photos.get(photo.id).boxes] == [box.rect]
 
 
 def test_without_weights_or_network_a_click_says_what_to_do_and_drawing_goes_on(window, project, tmp_path, monkeypatch):

@@ -41,8 +41,9 @@ class LayerPanel(QWidget):
         self._grid.setColumnStretch(3, 1)
         self._rows: dict[Layer, list[QWidget]] = {}
         self._switches: dict[Layer, QCheckBox] = {}
-        for layer in stack.boxes, stack.masks, stack.heat, stack.views, stack.proposals, stack.known:
-            self._add_row(layer, keys)
+        for layer in reversed(stack.bottom_first):
+            if layer.key:
+                self._add_row(layer, keys)
 
         self.opacity, self.rounds, self.count = QSlider(), RoundSlider(bench, keys, GROUP), QSlider()
         self.opacity.setRange(5, 100)

@@ -17,5 +17,5 @@ class Stack:
         self.known = KnownLayer()
         self.views = ViewsLayer()
         self.boxes = BoxesLayer()
-        self.bottom_first = (self.heat, self.masks, self.proposals, self.known, self.views, self.boxes, ClicksLayer())
+        self.bottom_first = (self.heat, self.masks, self.known, self.proposals, self.views, self.boxes, ClicksLayer())
         self.proposals.hide()

@@ -1,0 +1,255 @@
+"""Times the window by real key and mouse events, and prints each figure beside its target.
+
+    xvfb-run -s "-screen 0 1366x768x24" python benchmarks/window.py ../shared/data/voc
+
+The folder holds `photos`, `tags.csv` and `truth.json`. The cache and the settings start empty, and are thrown away.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from wsolstudio import Project
+from wsolstudio.core.geometry import iou
+from wsolstudio.core.photo import Photo
+from wsolstudio.gui.app import SWITCH_SECONDS, prepare_application
+from wsolstudio.gui.canvas.editor import Editor
+from wsolstudio.gui.collector import Collector
+from wsolstudio.gui.main_window import MainWindow
+from wsolstudio.imaging.masks import encode_mask
+from wsolstudio.workflows.import_plan import ImportOptions
+
+LARGE_PIXELS = 12_000_000
+LARGE_PHOTOS = 12
+GLANCE_SECONDS = 0.4
+"""How long a quick person looks at a photo before asking for the next."""
+LOOK_SECONDS = 2.0
+"""How long a photo is open before the first click."""
+STARTS = 3
+
+START = """
+import os, sys
+from PySide6.QtCore import QTimer
+from wsolstudio.cli import main
+from wsolstudio.gui.app import prepare_application
+
+def leave_once_usable():
+    for window in application.topLevelWidgets():
+        if window.inherits("QMainWindow") and window.windowHandle() and window.windowHandle().isExposed():
+            benches = [widget.bench for widget in window.findChildren(object) if type(widget).__name__ == "Editor"]
+            if all(bench.loader.pixels.levels for bench in benches):
+                window.repaint()
+                os._exit(0)
+
+application = prepare_application()
+timer = QTimer(interval=5, timeout=leave_once_usable)
+timer.start()
+main()
+sys.exit("The window never showed.")
+"""
+
+
+def report(measure: str, figure: str, target: str, met: bool | None) -> None:
+    print(f"{measure:<66}{figure:>9}   {target:<12}{'' if met is None else 'met' if met else 'MISSED'}", flush=True)
+
+
+def report_under(measure: str, seconds: float, limit: float) -> None:
+    report(measure, f"{seconds * 1000:.0f} ms", f"< {limit * 1000:.0f} ms", bool(seconds < limit))
+
+
+def pause(seconds: float) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    while not condition():
+        pause(0.001)
+
+
+def time_until(act: Callable[[], object], done: Callable[[], object]) -> float:
+    """Including the painting of the result."""
+    started = time.perf_counter()
+    act()
+    wait_until(done)
+    QApplication.processEvents()
+    return time.perf_counter() - started
+
+
+def make_project(folder: Path, photos: Path, tags: dict[str, Sequence[str]]) -> Project:
+    project = Project(folder, create=True)
+    project.import_photos(photos)
+    for photo in project.photos:
+        for tag in tags[photo.name]:
+            project.tags.add([photo.id], tag)
+    return project
+
+
+def enlarge(source: Project, photos: Sequence[Photo], folder: Path) -> Path:
+    """A project of the photos at 12 megapixels, with grain, so that their files are as heavy as a camera's."""
+    (folder / "photos").mkdir(parents=True)
+    scales = {photo.name: (LARGE_PIXELS / photo.picture.width / photo.picture.height) ** 0.5 for photo in photos}
+    grain = np.random.default_rng(0)
+    for photo in photos:
+        with Image.open(photo.picture.path) as small:
+            large = np.asarray(small.convert("RGB").resize([round(side * scales[photo.name]) for side in small.size]))
+        grainy = large.clip(max=240) + grain.integers(0, 16, (*large.shape[:2], 1), np.uint8)
+        Image.fromarray(grainy).save(folder / "photos" / photo.name, "JPEG", quality=92)
+    with make_project(folder / "project", folder / "photos", {photo.name: photo.tags for photo in photos}) as project:
+        project.known.replace(
+            {
+                project.photos.find(photo.name).id: [
+                    replace(box, rect=tuple(side * scales[photo.name] for side in box.rect))
+                    for box in source.known.of(photo.id)
+                ]
+                for photo in photos
+            }
+        )
+    return folder / "project"
+
+
+def open_editor(window: MainWindow, folder: Path) -> Editor:
+    window.open_project(folder)
+    window.workspace.show_page("Review")
+    editor = window.workspace.findChild(Editor)
+    wait_until(lambda: window.isActiveWindow() or window.windowHandle().isExposed())
+    window.activateWindow()
+    wait_until(lambda: editor.canvas.hasFocus() and editor.bench.loader.pixels.levels)
+    return editor
+
+
+def leaf(editor: Editor) -> Iterator[float]:
+    """To and fro through the photos by the arrow keys, for ever. Yields how long each took to show."""
+    session, key = editor.bench.session, Qt.Key.Key_Right
+    while True:
+        pause(GLANCE_SECONDS)
+        key = {0: Qt.Key.Key_Right, len(session.order) - 1: Qt.Key.Key_Left}.get(session.position, key)
+        before = session.photo_id
+        yield time_until(
+            lambda key=key: QTest.keyClick(editor.canvas, key),
+            lambda before=before: editor.bench.photo.id != before and editor.bench.loader.pixels.levels,
+        )
+
+
+def measure_stall(window: MainWindow, editor: Editor) -> None:
+    beats, runner = [time.perf_counter()], window.workspace.runner
+    pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=lambda: beats.append(time.perf_counter()))
+    pulse.start()
+    runner.start()
+    leafing = leaf(editor)
+    while runner.running:
+        next(leafing)
+        pause(LOOK_SECONDS)
+    pulse.stop()
+    if not editor.bench.session.project.runs.current():
+        sys.exit(f"The run failed: {window.toast.text.text()}")
+    report_under("Longest stall during a run, while the person leafs on", np.diff(beats).max(), 0.1)
+
+
+def measure_next_photo(editor: Editor, steps: int) -> None:
+    project = editor.bench.session.project
+    disc = encode_mask(np.hypot(*np.mgrid[-1:1:384j, -1:1:384j]) < 1)
+    project.boxes.set_masks(replace(placed.box, mask=placed.box.mask or disc) for placed in project.boxes.find())
+    for layer in editor.stack.bottom_first:
+        layer.show()
+    seconds = np.fromiter(leaf(editor), float, steps)
+    report("Next 12-megapixel photo with all layers, median", f"{np.median(seconds) * 1000:.0f} ms", "", None)
+    report_under(f"  95th percentile of {steps}", np.percentile(seconds, 95), 0.05)
+
+
+def measure_clicks(editor: Editor, photos: Sequence[Photo]) -> None:
+    """Before any run. Objects that the truth marks as difficult are left out, as they are from CorLoc."""
+    session, canvas, seconds, overlaps = editor.bench.session, editor.canvas, [], []
+    assistant = editor.tools.assistant
+    wait_until(lambda: assistant.ready or assistant.problem)
+    if assistant.problem:
+        sys.exit(assistant.problem)
+    for photo in photos:
+        session.show_photo(photo.id)
+        pause(LOOK_SECONDS)
+        for known in session.project.known.of(photo.id):
+            if not known.difficult:
+                x0, y0, x1, y1 = known.rect
+                place = canvas.to_screen.map(QPointF(x0 + x1, y0 + y1) / 2).toPoint()
+                seconds.append(
+                    time_until(
+                        lambda place=place: QTest.mouseClick(canvas.viewport(), Qt.MouseButton.LeftButton, pos=place),
+                        lambda: not assistant.awaited,
+                    )
+                )
+                box = editor.bench.selected
+                overlaps.append(iou(box.rect, known.rect) if box else 0.0)
+                if box:
+                    session.project.history.undo()
+                    pause(0.05)
+    report(
+        f"Click to box, {LOOK_SECONDS:g} s after the photo opened, median",
+        f"{np.median(seconds) * 1000:.0f} ms",
+        "",
+        None,
+    )
+    report_under(f"  95th percentile of {len(seconds)}", np.percentile(seconds, 95), 0.1)
+    share = float(np.mean(np.array(overlaps) >= 0.5))
+    measure = f"One click at the centre gives IoU >= 0.5 ({len(overlaps)} objects, {len(photos)} photos)"
+    report(measure, f"{share:.0%}", "aim for 80%", share >= 0.8)
+
+
+def measure_start(what: str, *path: Path) -> None:
+    def once() -> float:
+        started = time.perf_counter()
+        subprocess.run([sys.executable, "-c", START, *path], check=True)
+        return time.perf_counter() - started
+
+    report_under(f"Start to a usable window, {what}", float(np.median([once() for _ in range(STARTS)])), 1.5)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--photos", type=int, default=25, help="photos whose objects are clicked")
+    parser.add_argument("--steps", type=int, default=40, help="presses of the key for the next photo")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        os.environ.update(WSOLSTUDIO_CACHE=str(scratch / "cache"), XDG_CONFIG_HOME=str(scratch / "settings"))
+        whole = scratch / "whole"
+        with Project(whole, create=True) as project:
+            project.import_photos(options.data / "photos", ImportOptions(tags=options.data / "tags.csv"))
+            project.load_known(options.data / "truth.json")
+            shuffled = random.Random(options.seed).sample(list(project.photos), len(project.photos))
+            large = enlarge(project, shuffled[-LARGE_PHOTOS:], scratch / "large")
+        measure_start("with no project")
+        measure_start(f"on a project of {len(shuffled):,} photos", whole)
+
+        prepare_application()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        window = MainWindow()
+        Collector(window)
+        window.resize(1366, 768)
+        window.show()
+        editor = open_editor(window, large)
+        measure_stall(window, editor)
+        measure_next_photo(editor, options.steps)
+        measure_clicks(open_editor(window, whole), shuffled[: options.photos])
+        window.close()
+        measure_start("back in the editor on a 12-megapixel photo", large)
+
+
+if __name__ == "__main__":
+    main()
