@@ -1,5 +1,7 @@
 import json
 
+from PySide6.QtWidgets import QPushButton
+
 from tests.gui.support import PHOTOS, choose, click, dialog, made_up_run, press, rows, type_into, wait_until
 from wsolstudio.core.places import cache_folder
 from wsolstudio.gui.dialogs.cache import CacheDialog
@@ -38,6 +40,14 @@ def test_an_export_does_not_overwrite_other_files(window, workspace, tmp_path):
     click(shown.export)
     wait_until(lambda: "thesis.txt" in shown.problem.text())
     assert [path.name for path in (tmp_path / "mine").iterdir()] == ["thesis.txt"]
+
+
+def test_browsing_to_a_folder_in_use_exports_into_a_new_one_inside_it(window, workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getExistingDirectory", lambda *arguments: str(tmp_path))
+    press("Ctrl+E")
+    place = dialog(window, ExportDialog).place
+    click(place.findChild(QPushButton))
+    assert place.path == tmp_path / "project export"
 
 
 def test_nothing_can_be_exported_before_there_are_boxes(window, project):

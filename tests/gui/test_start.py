@@ -99,7 +99,7 @@ def test_a_table_that_names_no_photo_blocks_the_import_until_it_is_put_right(win
     assert "other.csv" in shown.problem.text()
     assert not shown.confirm.isEnabled()
 
-    type_into(shown.choices.table.line, sample.tags)
+    type_into(shown.choices.table.line, sample.tags.as_uri())
     click(shown.confirm)
     assert "fish" in roles(window)
 
@@ -110,6 +110,14 @@ def test_a_project_is_refused_a_place_among_the_photos(window, sorted_photos):
     click(shown.confirm)
     wait_until(lambda: "outside" in shown.problem.text())
     assert not (sorted_photos / "project").exists()
+
+
+def test_a_new_project_is_not_poured_into_another(window, sorted_photos, project):
+    shown = preview(window, sorted_photos)
+    type_into(shown.place.line, project.folder, enter=False)
+    click(shown.confirm)
+    wait_until(lambda: "a project already" in shown.problem.text())
+    assert len(project.photos) == PHOTOS
 
 
 def test_photos_in_the_documents_folder_get_a_project_elsewhere(tmp_path):

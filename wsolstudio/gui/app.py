@@ -17,7 +17,8 @@ from wsolstudio.gui.theme import theme
 SWITCH_SECONDS = 0.0005
 """A worker's Python loop gives way this soon. The window waits that long after many of its calls into Qt."""
 
-SOON_NEEDED = ("wsolstudio.gui.workspace", "wsolstudio.gui.start.import_dialog", "pyqtgraph")
+SOON_NEEDED = ("workspace", "start.import_dialog", "canvas.editor", "runs.page", "disagreement.panel")
+"""Modules of this package that make no widget as they are imported."""
 
 
 def prepare_application() -> QApplication:
@@ -45,12 +46,15 @@ def launch(path: Path | None = None) -> int:
     if path:
         window.open_path(path)
     window.show()
-    preloading = threading.Thread(target=_preload)
+    preloading = threading.Thread(target=_preload, name="preload")
     QTimer.singleShot(200, preloading.start)
-    return application.exec()
+    status = application.exec()
+    if preloading.is_alive():
+        preloading.join()
+    return status
 
 
 def _preload() -> None:
     """While the user looks at the window, so that their first click does not wait for an import."""
     for module in SOON_NEEDED:
-        import_module(module)
+        import_module(f"wsolstudio.gui.{module}")

@@ -1,7 +1,9 @@
 """What the window asks of a `ModelProcess`. No Qt is imported here."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.picture import Picture
@@ -9,7 +11,9 @@ from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import Run
 from wsolstudio.core.run import Estimate, Settings
 from wsolstudio.project import Project
-from wsolstudio.workflows.export_plan import ExportOptions
+
+if TYPE_CHECKING:
+    from wsolstudio.workflows.export_plan import ExportOptions
 
 
 class Detection(NamedTuple):

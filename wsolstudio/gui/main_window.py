@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
         add = partial(self.commands.add, self)
         choose = add("File", "Open a folder or a project…", "Ctrl+O", self._choose, "folder-open-outline")
         sample = add("File", "Try the sample", "", self._try_sample, "sail-boat")
-        add("File", "Cache…", "", self._show_cache, "database-outline")
+        self._cache = add("File", "Cache…", "", self._show_cache, "database-outline")
         self._close = add("File", "Close the project", "Ctrl+W", self.close_project)
         add("File", "Quit", "Ctrl+Q", self.close)
         add("View", "Light or dark", "Ctrl+Shift+T", self._switch_theme, "theme-light-dark")
@@ -130,10 +130,13 @@ class MainWindow(QMainWindow):
         self._close.setEnabled(self.workspace is not None)
         for name, menu in self._menus.items():
             menu.clear()
-            for registry in self._registries():
-                menu.addActions(registry.groups.get(name, []))
-                menu.addSeparator()
-            menu.menuAction().setVisible(any(name in registry.groups for registry in self._registries()))
+            menu.addActions(self.commands.groups.get(name, []))
+            if self.workspace and (project_actions := self.workspace.session.actions.groups.get(name)):
+                # In the File menu, between the ways in and the ways out.
+                menu.insertSeparator(self._cache)
+                menu.insertActions(self._cache, project_actions)
+                menu.insertSeparator(self._cache)
+            menu.menuAction().setVisible(not menu.isEmpty())
 
     def _choose(self) -> None:
         if folder := ask_folder(self, "Open a folder of photos, or a project"):

@@ -118,9 +118,8 @@ class Session(QObject):
         """The next in the review queue. Photos that were passed over come round again at its end."""
         for refill in (False, True):
             if refill:
-                self._queue.extend(
-                    filter(set(self.order).__contains__, self._matching(PhotoState.TO_REVIEW, Order.DOUBT))
-                )
+                shown, waiting = set(self.order), self._matching(PhotoState.TO_REVIEW, Order.DOUBT)
+                self._queue.extend(photo_id for photo_id in waiting if photo_id in shown)
             while self._queue:
                 photo_id = self._queue[0]
                 if photo_id != self.photo_id and PhotoState.TO_REVIEW in self.project.photos.get(photo_id).states:
@@ -161,6 +160,7 @@ class Session(QObject):
     def reorder(self) -> None:
         self.order = self._matching(self.filter.state, self.filter.order)
         self._queue.clear()
+        self.thumbnails.retry_failures()
         self.order_changed.emit()
         if self.photo_id is None:
             self.show_first()

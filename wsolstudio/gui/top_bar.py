@@ -24,7 +24,7 @@ class TopBar(LivePanel):
         self._runner = runner
         self._advice: Advice | None = None
         self.setProperty("kind", "bar")
-        self.setFixedHeight(46)
+        self.setMinimumHeight(46)
         actions = session.actions
         name = label(kind="heading")
         name.setText(name.fontMetrics().elidedText(session.project.folder.name, Qt.TextElideMode.ElideRight, 180))

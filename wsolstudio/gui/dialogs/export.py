@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import counted
 from wsolstudio.extensions.discovery import Kind, working_plugins
@@ -37,6 +38,7 @@ class ExportDialog(JobDialog):
         self.share.setToolTip("A split that came with the collection is kept")
         self.keep_folders = QCheckBox("Keep each folder on one side")
         self.place = PathField("Export to")
+        self.place.adjust = self._inside_if_taken
         self.place.set_path(Path(str(QSettings().value(self._remembered) or export_place(session.project.folder))))
         self.fields = frame(
             "",
@@ -69,6 +71,14 @@ class ExportDialog(JobDialog):
         self.masks.setEnabled(self._holds_masks())
         self.export.setEnabled(not self.busy and self._plan is not None and self._plan.box_count > 0)
         self.close_button.setText("Cancel" if self._exporting else "Close")
+
+    def _inside_if_taken(self, folder: Path) -> Path:
+        """Whoever browses to their desktop means a new folder on it."""
+        try:
+            self._session.project.check_export(folder)
+        except StudioError:
+            return folder / export_place(self._session.project.folder).name
+        return folder
 
     def _holds_masks(self) -> bool:
         return bool(self._exporters[self.format.currentData()].holds_masks)

@@ -48,6 +48,10 @@ class Thumbnails(QObject):
             self._pool.start(self._make_one)
         return None
 
+    def retry_failures(self) -> None:
+        """Their drive may be back."""
+        self._kept = OrderedDict((wish, pixmap) for wish, pixmap in self._kept.items() if not pixmap.isNull())
+
     def stop(self) -> None:
         self._pool.clear()
         self._pool.waitForDone()

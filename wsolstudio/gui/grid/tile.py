@@ -10,8 +10,8 @@ from wsolstudio.core.photo import Photo
 from wsolstudio.core.picture import Picture
 from wsolstudio.gui.theme import theme
 
-CAPTION_HEIGHT = 38
 DOUBTFUL = 0.5
+TICK = "✓"
 Align = Qt.AlignmentFlag
 
 
@@ -32,7 +32,7 @@ def photo_tile(photo: Photo) -> Tile:
     if photo.missing:
         badge, colour = "missing", "danger"
     elif photo.reviewed:
-        badge, colour = "✓", "good"
+        badge, colour = TICK, "good"
     elif photo.doubt is not None:
         badge, colour = f"{photo.doubt:.0%}", "warning" if photo.doubt >= DOUBTFUL else "muted"
     else:
@@ -86,8 +86,10 @@ def paint_caption(painter: QPainter, area: QRectF, tile: Tile) -> None:
         painter.drawText(place, side | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
 
-def paint_mark(painter: QPainter, area: QRectF, tile: Tile) -> None:
-    """Where there is no room for a caption, a bar in the badge's colour."""
-    if tile.badge_colour != "muted":
-        bar = QRectF(area.left(), area.bottom() - 3, area.width(), 3)
-        painter.fillRect(bar, QColor(getattr(theme.colours, tile.badge_colour)))
+def paint_tick(painter: QPainter, area: QRectF) -> None:
+    """Marks a reviewed photo where there is no room for a caption."""
+    disc = QRectF(area.right() - 16, area.bottom() - 16, 16, 16)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.colours.good))
+    painter.drawEllipse(disc)
+    theme.icon("check-bold", "panel").paint(painter, disc.adjusted(2, 2, -2, -2).toRect())

@@ -2,12 +2,21 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelection,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    QSize,
+    QStringListModel,
+    Qt,
+)
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen, QRegion, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from wsolstudio.gui.grid.thumbnails import Thumbnails
-from wsolstudio.gui.grid.tile import CAPTION_HEIGHT, Tile, paint_caption, paint_mark, paint_photo
+from wsolstudio.gui.grid.tile import TICK, Tile, paint_caption, paint_photo, paint_tick
 from wsolstudio.gui.text import tooltip
 from wsolstudio.gui.theme import theme
 
@@ -21,6 +30,7 @@ class TileGrid(QListView):
         """A strip is one row of small tiles without captions."""
         super().__init__()
         self.thumbnails, self.tile_at, self.strip = thumbnails, tile_at, strip
+        self.caption_height = 2 * self.fontMetrics().height() + 10
         self._tile_width = 190
         # Only its length matters. Qt asks a model about every row to lay it out, and this one answers without Python.
         self._rows = QStringListModel(self)
@@ -50,11 +60,8 @@ class TileGrid(QListView):
 
     def set_count(self, count: int) -> None:
         self.selectionModel().clear()
-        surplus = self._rows.rowCount() - count
-        if surplus > 0:
-            self._rows.removeRows(count, surplus)
-        elif surplus:
-            self._rows.insertRows(count + surplus, -surplus)
+        if count != self._rows.rowCount():
+            self._rows.setStringList([""] * count)
         self.redraw()
 
     def selected_rows(self) -> list[int]:
@@ -66,12 +73,15 @@ class TileGrid(QListView):
         self._tile_width = width
         room = self.width() - SCROLL_BAR_WIDTH - 2
         cell = room // max(1, round(room / width))
-        self.setGridSize(QSize(cell, cell * 3 // 4 + CAPTION_HEIGHT))
+        self.setGridSize(QSize(cell, cell * 3 // 4 + self.caption_height))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self.strip:
             self.set_tile_width(self._tile_width)
         super().resizeEvent(event)
+
+    def visualRegionForSelection(self, selection: QItemSelection) -> QRegion:
+        return QRegion(self.viewport().rect())  # Qt would visit every selected row, on screen or not.
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
@@ -106,11 +116,11 @@ class _TileDelegate(QStyledItemDelegate):
         painter.setBrush(QColor(colours.selection if selected else colours.raised if hovered else colours.panel))
         painter.drawRoundedRect(cell, 6, 6)
         inside = cell.adjusted(gap + 1, gap + 1, -gap - 1, -gap - 1)
-        area = inside if grid.strip else inside.adjusted(0, 0, 0, -CAPTION_HEIGHT + 2)
+        area = inside if grid.strip else inside.adjusted(0, 0, 0, -grid.caption_height + 2)
         side = 256 if area.width() * grid.devicePixelRatioF() <= 288 else 512
         paint_photo(painter, area, tile, grid.thumbnails.get(tile.picture, side), 1 if grid.strip else 2)
-        if grid.strip:
-            paint_mark(painter, area, tile)
-        else:
+        if not grid.strip:
             paint_caption(painter, QRectF(area.bottomLeft(), inside.bottomRight()), tile)
+        elif tile.badge == TICK:
+            paint_tick(painter, area)
         painter.restore()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from wsolstudio.core.progress import Progress
 from wsolstudio.core.records import Run
@@ -12,7 +12,7 @@ from wsolstudio.gui.runs.runner import Runner
 from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.job_dialog import MOST_NOTES, notes_box
-from wsolstudio.gui.widgets.parts import column, row
+from wsolstudio.gui.widgets.parts import column, frame, row
 
 
 class Training(QFrame):
@@ -23,8 +23,8 @@ class Training(QFrame):
         self.heading, self.notes = label(kind="heading"), notes_box()
         self.curves = {"loss": Curve("accent"), "agreement": Curve("good", (0, 1))}
         titles = {"loss": "Loss", "agreement": "Agreement between the views"}
-        plots = QWidget()
-        plots.setLayout(row(*((column(label(titles[name], "muted"), curve), 1) for name, curve in self.curves.items())))
+        self._plots = {name: frame("", column(label(titles[name], "muted"), self.curves[name])) for name in titles}
+        plots = frame("", row(*((plot, 1) for plot in self._plots.values()), spacing=16))
         self.content = OrEmpty(plots, "chart-line")
         self.setLayout(column(self.heading, (self.content, 1), self.notes, margin=14))
         self.notes.setPlainText("\n".join(runner.notes[-MOST_NOTES:]))
@@ -56,6 +56,7 @@ class Training(QFrame):
         self.heading.setText(heading)
         for name, curve in self.curves.items():
             curve.show_values(curves.get(name, ()))
+            self._plots[name].setVisible(bool(curves.get(name)))
         if any(curves.values()):
             self.content.show_content()
         else:

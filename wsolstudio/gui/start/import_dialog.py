@@ -44,6 +44,7 @@ class ImportDialog(JobDialog):
         self.place = PathField("Keep the project in")
         if into is None:
             self.place.set_path(new_project_place(source))
+            self.place.adjust = partial(new_project_place, source)
             add_field(self.choices.fields, "Project", self.place)
         self.content = OrEmpty(self.tags, "tag-outline")
         left = frame("", column(self.description, self.choices, STRETCH, spacing=12))
@@ -98,7 +99,9 @@ class ImportDialog(JobDialog):
             return " ".join(self._into.import_plan(plan, monitor).lines())
         if folder.resolve().is_relative_to(self._source.resolve()):
             raise StudioError("The photos' folder is only ever read. Choose a folder outside it for the project.")
-        with Project(folder, create=True) as project:
+        if Project.exists(folder):
+            raise StudioError(f"{folder} is a project already. Choose another folder, or open it and add the photos.")
+        with Project.creating(folder) as project:
             return " ".join(project.import_plan(plan, monitor).lines())
 
     def _finish_import(self, folder: Path, report: str) -> None:

@@ -21,11 +21,11 @@ def home_of_projects() -> Path:
     return platformdirs.user_documents_path() / "WSOL Studio"
 
 
-def new_project_place(photos: Path) -> Path:
-    """Named after the photos' folder, and never inside it."""
-    home = home_of_projects()
-    if home.resolve().is_relative_to(photos.resolve()):
-        home = platformdirs.user_data_path("wsolstudio")
+def new_project_place(photos: Path, home: Path | None = None) -> Path:
+    """A new folder, named after the photos' own. The usual home gives way if it is among the photos."""
+    if home is None:
+        among_photos = home_of_projects().resolve().is_relative_to(photos.resolve())
+        home = platformdirs.user_data_path("wsolstudio") if among_photos else home_of_projects()
     name = (photos.name if photos.is_dir() else photos.stem) or "Photos"
     places = (home / (f"{name} {number}" if number > 1 else name) for number in count(1))
     return next(place for place in places if not place.exists())

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -22,10 +22,10 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-from superqt import QElidingLabel
 
 from wsolstudio.gui.text import label
 from wsolstudio.gui.theme import theme
+from wsolstudio.gui.widgets.one_line import OneLine
 
 STRETCH = None
 Part = QWidget | QLayout | None
@@ -98,13 +98,7 @@ def button(text: str, run: Callable[[], object], icon: str = "", primary: bool =
 
 
 def one_line(text: str = "", kind: str = "") -> QLabel:
-    """A label that shortens its text to fit."""
-    widget = QElidingLabel()
-    widget.setTextFormat(Qt.TextFormat.PlainText)
-    widget.setProperty("kind", kind)
-    widget.setMinimumWidth(40)
-    widget.setText(text)
-    return widget
+    return OneLine(text, kind)
 
 
 def choice(options: Iterable[tuple[str, object]] = (), current: object = None) -> QComboBox:

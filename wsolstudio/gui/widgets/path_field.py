@@ -1,9 +1,10 @@
 """A path that can be typed, pasted or browsed for."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from wsolstudio.gui.widgets.parts import button, row
@@ -30,6 +31,8 @@ class PathField(QWidget):
     def __init__(self, title: str, hint: str = "", files: str = "", folders: bool = True) -> None:
         """`files` is a filter, such as "Tables (*.csv)", if a file will do."""
         super().__init__()
+        self.adjust: Callable[[Path], Path] = lambda path: path
+        """Applied to what was browsed for."""
         self.line = QLineEdit(placeholderText=hint, accessibleName=title)
         self.line.editingFinished.connect(self._typed)
         layout = row((self.line, 1), spacing=6)
@@ -42,6 +45,8 @@ class PathField(QWidget):
     @property
     def path(self) -> Path | None:
         text = self.line.text().strip().strip('"')  # Windows' "Copy as path" adds quotes.
+        if text.startswith("file://"):  # A file that was dropped on the field.
+            text = QUrl(text).toLocalFile()
         return Path(os.path.expanduser(text)).absolute() if text else None  # noqa: PTH111 (pathlib raises on "~x")
 
     def set_path(self, path: Path | None) -> None:
@@ -54,5 +59,5 @@ class PathField(QWidget):
 
     def _take(self, path: Path | None) -> None:
         if path:
-            self.set_path(path)
+            self.set_path(self.adjust(path))
             self.chosen.emit()

@@ -27,7 +27,10 @@ class Toast(QFrame):
         self.hide()
 
     def tell(self, text: str, problem: bool = False) -> None:
-        self.text.setText(text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + "…")
+        text = text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + "…"
+        if problem and self.isVisible() and text == self.text.text():
+            return  # Showing it again repaints what is below, which may be what failed.
+        self.text.setText(text)
         self._icon.icon = theme.icon(*(("alert-outline", "danger") if problem else ("information-outline", "accent")))
         self.setProperty("problem", problem)
         self.style().polish(self)
