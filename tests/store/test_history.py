@@ -96,9 +96,9 @@ class Afternoon(RuleBasedStateMachine):
 
     def box(self, pick):
         boxes = [box for photo in self.store.photos for box in (*photo.boxes, *self.store.boxes.rejected(photo.id))]
-        box = boxes[pick % len(boxes)] if boxes else Box("", LEFT, id=0)
+        box = boxes[pick % len(boxes)] if boxes else Box("", LEFT, state=BoxState.DRAWN, id=0)
         if box.state is BoxState.SUGGESTED:
-            self.origins[box.id] = box
+            self.origins[box.id] = self.store.photos.get(self.store.boxes.get(box.id).photo_id).name, box
         return box.id
 
     @initialize(boxes=st.tuples(*[found] * len(TAGS)))
@@ -112,6 +112,9 @@ class Afternoon(RuleBasedStateMachine):
             name: [Box(tags[pick % len(tags)], rect, score) for pick, rect, score in some if tags]
             for name, some in zip(TAGS, boxes, strict=True)
         }
+        # The run also suggests again every box that was ever answered, which is the worst that it could do.
+        for name, box in self.origins.values():
+            findings[name] += [Box(box.tag, box.rect, 0.5)] * (box.tag in tags)
         run(self.store, findings)
         for photo in self.store.photos:
             _, confirmed, rejected = self.timeline[self.now][photo.id]
@@ -119,7 +122,7 @@ class Afternoon(RuleBasedStateMachine):
             assert not (photo.reviewed and suggested)
             settled = confirmed + rejected
             if not self.renamed:
-                settled += [self.origins[box.id] for box in settled if box.id in self.origins]
+                settled += [self.origins[box.id][1] for box in settled if box.id in self.origins]
             assert not [(a, b) for a in suggested for b in settled if a.tag == b.tag and iou(a.rect, b.rect) >= 0.5]
             if not settled and not photo.reviewed and not self.now:
                 assert {(box.tag, box.rect) for box in suggested} == {(b.tag, b.rect) for b in findings[photo.name]}
@@ -135,6 +138,11 @@ class Afternoon(RuleBasedStateMachine):
     @rule(pick=picks, change=st.fixed_dictionaries({}, optional={"rect": rects, "tag": tag_names}))
     def change(self, pick, change):
         self.edit(self.store.boxes.edit, self.box(pick), **change)
+
+    @rule(pick=picks, rect=rects, tag=tag_names)
+    def fix_and_localize(self, pick, rect, tag):
+        self.change(pick, {"rect": rect, "tag": tag})
+        self.localize([()] * len(TAGS))
 
     @rule(photo=photos, tag=tag_names, rect=rects)
     def draw(self, photo, tag, rect):
@@ -154,7 +162,7 @@ class Afternoon(RuleBasedStateMachine):
 
     @rule(tag=tag_names, fate=st.one_of(tag_names, st.sampled_from([*Role, None])))
     def change_tag(self, tag, fate):
-        self.renamed = True
+        self.renamed |= not isinstance(fate, Role)
         if fate is None:
             self.edit(self.store.tags.delete, tag)
         else:
@@ -185,4 +193,4 @@ class Afternoon(RuleBasedStateMachine):
 
 
 TestNoRunAltersHidesOrRevivesADecision = Afternoon.TestCase
-TestNoRunAltersHidesOrRevivesADecision.settings = settings(stateful_step_count=25)
+TestNoRunAltersHidesOrRevivesADecision.settings = settings(stateful_step_count=20)

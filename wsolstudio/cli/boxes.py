@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from wsolstudio.cli.editing import reported
-from wsolstudio.cli.listing import box_json, photo_name
+from wsolstudio.cli.listing import photo_name
 from wsolstudio.cli.options import device_option, json_option, with_project
 from wsolstudio.cli.terminal import print_json_array, print_table, say, watching
+from wsolstudio.core.as_json import box_json
 from wsolstudio.core.box import Box, BoxState, Rect
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.pointing import Click

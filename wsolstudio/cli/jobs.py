@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 import wsolstudio
-from wsolstudio.cli.listing import box_json, picture_json
 from wsolstudio.cli.options import (
     PATH,
     device_option,
@@ -19,6 +18,7 @@ from wsolstudio.cli.options import (
     with_project,
 )
 from wsolstudio.cli.terminal import duration, note, print_json, print_json_array, print_table, say, watching
+from wsolstudio.core.as_json import detection_json
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import PhotoState
 from wsolstudio.core.tag import Role
@@ -144,10 +144,7 @@ def detect(project: Project, source: Path, device: str, as_json: bool) -> None:
             (picture, finding.doubt, finding.boxes) for picture, finding in project.detect(source, device, monitor)
         ]
     if as_json:
-        print_json_array(
-            {**picture_json(picture), "tags": [], "doubt": float(doubt), "boxes": list(map(box_json, boxes))}
-            for picture, doubt, boxes in found
-        )
+        print_json_array(detection_json(*each) for each in found)
     else:
         rows = [
             (picture.path, box.tag, f"{box.score:.2f}", " ".join(f"{side:.0f}" for side in box.rect))

@@ -9,29 +9,18 @@ import click
 
 from wsolstudio.cli.options import PATH, Filter, filter_options, json_option, with_project
 from wsolstudio.cli.terminal import duration, print_json, print_json_array, print_table, say, watching
+from wsolstudio.core.as_json import box_json, picture_json
 from wsolstudio.core.photo import Order
 from wsolstudio.core.wording import counted
 
 if TYPE_CHECKING:
-    from wsolstudio.core.box import Box
     from wsolstudio.core.photo import Photo
-    from wsolstudio.core.picture import Picture
     from wsolstudio.project import Project
 
 
 def photo_name(photo: Photo) -> str:
     """As the commands take it."""
     return photo.name if photo.picture.frame is None else f"{photo.name}#{photo.picture.frame}"
-
-
-def picture_json(picture: Picture) -> dict[str, object]:
-    return {"path": str(picture.path), "width": picture.width, "height": picture.height, "frame": picture.frame}
-
-
-def box_json(box: Box) -> dict[str, object]:
-    facts = {"tag": box.tag, "box": list(map(float, box.rect)), "score": float(box.score), "state": box.state}
-    extras = {"id": box.id, "difficult": box.difficult, "crowd": box.crowd}
-    return facts | {name: value for name, value in extras.items() if value}
 
 
 def _photo_json(photo: Photo) -> dict[str, object]:

@@ -92,7 +92,8 @@ class Database:
             with file.explained(self.folder), thread.db.atomic():
                 yield
             return
-        thread.changes = changes = []
+        changes: list[Change] = []
+        thread.changes = changes
         with self._turn:
             try:
                 # A deferred transaction that meets another writer would fail at once, where this one waits.

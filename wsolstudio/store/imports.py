@@ -228,7 +228,7 @@ class Imports:
             """DELETE FROM files WHERE missing AND photo_id IN stale
             AND EXISTS (SELECT 1 FROM files other WHERE other.photo_id = files.photo_id AND NOT other.missing)"""
         )
-        first = {}
+        first: dict[int, list[Any]] = {}
         for photo_id, *place in db.rows(
             "SELECT photo_id, source_id, name, missing, split FROM files WHERE photo_id IN stale ORDER BY 2, 3"
         ):
