@@ -208,13 +208,17 @@ def measure_clicks(editor: Editor, photos: Sequence[Photo]) -> None:
     report(measure, f"{share:.0%}", "aim for 80%", share >= 0.8)
 
 
-def measure_start(what: str, *path: Path) -> None:
+def measure_start(what: str, scratch: Path, *path: Path) -> None:
+    """An installed program has its bytecode. The first start makes it, and is not counted."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
+
     def once() -> float:
         started = time.perf_counter()
-        subprocess.run([sys.executable, "-c", START, *path], check=True)
+        subprocess.run([sys.executable, "-c", START, *path], check=True, env=environment)
         return time.perf_counter() - started
 
-    report_under(f"Start to a usable window, {what}", float(np.median([once() for _ in range(STARTS)])), 1.5)
+    seconds = [once() for _ in range(1 + STARTS)][1:]
+    report_under(f"Start to a usable window, {what}", float(np.median(seconds)), 1.5)
 
 
 def main() -> None:
@@ -234,8 +238,8 @@ def main() -> None:
             project.load_known(options.data / "truth.json")
             shuffled = random.Random(options.seed).sample(list(project.photos), len(project.photos))
             large = enlarge(project, shuffled[-LARGE_PHOTOS:], scratch / "large")
-        measure_start("with no project")
-        measure_start(f"on a project of {len(shuffled):,} photos", whole)
+        measure_start("with no project", scratch)
+        measure_start(f"on a project of {len(shuffled):,} photos", scratch, whole)
 
         prepare_application()
         sys.setswitchinterval(SWITCH_SECONDS)
@@ -248,7 +252,7 @@ def main() -> None:
         measure_next_photo(editor, options.steps)
         measure_clicks(open_editor(window, whole), shuffled[: options.photos])
         window.close()
-        measure_start("back in the editor on a 12-megapixel photo", large)
+        measure_start("back in the editor on a 12-megapixel photo", scratch, large)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def test_clicks_box_objects_before_any_run(window, project, sample):
     spot, stalk = ((x0 + across * (x1 - x0), y0 + down * (y1 - y0)) for across, down in [(0.4, 0.3), (0.5, 0.85)])
 
     click_at(canvas, spot)
-    assert editor.status.words.text() == "Studying the photo…"
+    assert editor.status.words.text().startswith("Loading the model")
     box = answered(editor)
     assert (box.tag, box.state) == ("mushroom", BoxState.DRAWN)
     assert covers(box, *spot)
@@ -47,7 +47,7 @@ def test_clicks_box_objects_before_any_run(window, project, sample):
 
     click_at(canvas, spot)
     answered(editor)
-    keys("W", "Q", "Q")
+    keys("Q", "Q")
     assert not covers(editor.bench.selected, *stalk)
     click_at(canvas, stalk, modifier=SHIFT)
     assert covers(answered(editor), *stalk)
@@ -91,8 +91,20 @@ def test_without_weights_or_network_a_click_says_what_to_do_and_drawing_goes_on(
         (Box("dog", (10, 10, 110, 110)), False),
         (Box("dog", (1, 1, 100, 100)), True),
         (Box("cat", (40, 40, 60, 60), state=BoxState.DRAWN), False),
+        (Box("cat", (0, 0, 100, 240), state=BoxState.DRAWN), True),
+        (Box("sofa", (0, 0, 100, 240)), False),
     ],
-    ids=["near", "its part", "another within it", "a group", "another tag", "another tag on it", "a person's"],
+    ids=[
+        "near",
+        "its part",
+        "another within it",
+        "a group",
+        "another tag",
+        "another tag on it",
+        "a person's",
+        "its whole",
+        "its seat",
+    ],
 )
 def test_which_box_a_click_corrects(box, same):
-    assert (box_of_same_object([box], Click(50, 50), (0, 0, 100, 100), "cat") is box) is same
+    assert (box_of_same_object([box], Click(50, 50), [(0, 0, 100, 100), (0, 0, 100, 250)], "cat") is box) is same

@@ -40,7 +40,9 @@ class StatusLine(QFrame):
         if progress := assistant.progress:
             return f"{progress.stage}: {progress.done} of {progress.total}. Meanwhile, drag to draw."
         if assistant.awaited and not assistant.ready:
-            return "Studying the photo…"
+            return (
+                "Studying the photo…" if assistant.loaded else "Loading the model for clicks. Yours will be answered…"
+            )
         if attempt and attempt.box:
             choice = f"Shape {attempt.chosen + 1} of {len(attempt.choices)}"
             return f"{choice}: the wheel, or Q and W, step from part to whole. Shift-click adds or removes a region."

@@ -26,6 +26,8 @@ class Assistant(QObject):
         self.problem = ""
         self.ready = False
         """For the open photo."""
+        self.loaded = False
+        """The first answer takes much longer than the others."""
         self._bench = bench
         self._wanted = False
         self._process = bench.session.model_process()
@@ -83,4 +85,5 @@ class Assistant(QObject):
 
     def _settle(self, problem: str) -> None:
         self.progress, self.problem = None, problem
+        self.loaded |= not problem
         self.changed.emit()

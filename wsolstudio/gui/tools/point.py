@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from wsolstudio.core.box import Box, Rect
-from wsolstudio.core.geometry import areas, intersections, iou
+from wsolstudio.core.geometry import areas, intersections, iou, ious
 from wsolstudio.core.photo import Photo
 from wsolstudio.core.pointing import Click, Region, Regions
 from wsolstudio.gui.canvas.bench import Bench
@@ -20,18 +20,21 @@ from wsolstudio.gui.tools.assistant import Assistant
 from wsolstudio.gui.tools.tag_choice import TagChoice
 from wsolstudio.gui.tools.tool import Tool
 
+SAME_SHAPE = 0.8
 
-def box_of_same_object(boxes: Sequence[Box], click: Click, rect: Rect, tag: str | None) -> Box | None:
-    """The box that a click corrects, so that the object does not end up with two."""
+
+def box_of_same_object(boxes: Sequence[Box], click: Click, shapes: Sequence[Rect], tag: str | None) -> Box | None:
+    """The box that a click means, so that the object does not end up with two. `shapes` has the likeliest first."""
 
     def is_same(box: Box) -> bool:
-        overlap = iou(box.rect, rect)
-        if box.state.confirmed or box.tag != tag:
-            return overlap >= 0.8
-        is_part = intersections(box.rect, rect)[0, 0] >= 0.9 * areas(box.rect)[0]
-        return overlap >= 0.5 or (is_part and contains(box.rect, click.x, click.y))
+        overlaps = ious(box.rect, shapes)[0]
+        if box.tag != tag:
+            return overlaps[0] >= SAME_SHAPE
+        is_part = intersections(box.rect, shapes[0])[0, 0] >= 0.9 * areas(box.rect)[0]
+        roughly = overlaps[0] >= 0.5 or (is_part and contains(box.rect, click.x, click.y))
+        return overlaps.max() >= SAME_SHAPE or (roughly and not box.state.confirmed)
 
-    return max(filter(is_same, boxes), key=lambda box: iou(box.rect, rect), default=None)
+    return max(filter(is_same, boxes), key=lambda box: iou(box.rect, shapes[0]), default=None)
 
 
 @dataclass
@@ -111,10 +114,12 @@ class PointTool(Tool):
             self._reshape(attempt)
             return
         rect, tag = attempt.choices[attempt.chosen].rect, attempt.asked_tag or likeliest_tag
-        attempt.box = box_of_same_object(self._rivals(attempt), attempt.clicks[0], rect, tag)
+        shapes = [region.rect for region in attempt.choices]
+        attempt.box = box_of_same_object(self._rivals(attempt), attempt.clicks[0], [rect, *shapes], tag)
         if attempt.box is None:
             self._tags.settle(attempt.photo, tag, rect, partial(self._draw, attempt))
         elif attempt.box.state.confirmed:
+            attempt.chosen = int(ious(attempt.box.rect, shapes).argmax())
             self._show(attempt, attempt is self.attempt)  # A person's box is only selected.
         else:
             self._reshape(attempt)
