@@ -81,6 +81,12 @@ class Project:
 
         return replan(plan, options, monitor)
 
+    def as_before(self, plan: ImportPlan, monitor: Monitor | None = None) -> ImportPlan:
+        """The preview as this project will import it: a known folder is read as it was last time."""
+        from wsolstudio.workflows.importing import as_before
+
+        return as_before(self._store, plan, monitor or Monitor())
+
     def import_plan(self, plan: ImportPlan, monitor: Monitor | None = None) -> ImportReport:
         from wsolstudio.workflows.importing import apply_plan
 

@@ -16,7 +16,7 @@ from tests.gui.support import (
     type_into,
     wait_until,
 )
-from tests.store.making import import_tags
+from tests.store.making import ROOT, import_tags, record
 from wsolstudio import Project
 from wsolstudio.core.photo import Order, PhotoState
 from wsolstudio.gui.browser import photo_grid
@@ -134,6 +134,16 @@ def test_only_the_photos_on_screen_are_read(window, tmp_path, monkeypatch):
     press("End")
     wait_until(lambda: "02999.jpg" in read)
     assert len(read) < 200
+
+
+def test_a_burst_is_shown_as_near_duplicates(window, tmp_path):
+    taken = {"a.jpg": 1e9, "b.jpg": 1e9 + 1, "c.jpg": 1e9 + 9999}
+    with Project(tmp_path / "bursts", create=True) as project:
+        project._store.imports.record(ROOT, [record(name, ["cat"], taken=time) for name, time in taken.items()])
+    window.open_path(project.folder)
+    window.workspace.session.actions.named("Show near-duplicates").trigger()
+    wait_until(window.workspace.top_bar.filter.isVisible)
+    assert [photo.name for photo in shown(window.workspace)] == ["a.jpg", "b.jpg"]
 
 
 def test_markup_in_a_tag_stays_text(window, workspace, page):

@@ -26,7 +26,7 @@ def test_every_page_fits_a_small_screen_and_no_key_means_two_things(window, work
         keys = Counter(key for action in actions if action.parent().isVisible() for key in keys_of(action))
         assert max(keys.values()) == 1, keys.most_common(1)
     smallest = window.minimumSizeHint()
-    assert smallest.width() <= 1280
+    assert smallest.width() <= 1160
     assert smallest.height() <= 680
 
 

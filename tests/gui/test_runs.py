@@ -23,8 +23,10 @@ from wsolstudio.gui.start.import_dialog import ImportDialog
 SLOW = 900
 
 
-def test_open_localize_cancel_localize_export_and_detect(window, sample, tmp_path, monkeypatch):
+def test_open_localize_cancel_localize_export_then_a_trial_and_detect(window, sample, tmp_path, monkeypatch):
     monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getExistingDirectory", lambda *arguments: str(sample.photos))
+    for module in ("runner", "setup"):
+        monkeypatch.setattr(f"wsolstudio.gui.runs.{module}.TRIAL_PHOTOS", 8)
     click(window.start_page.choose)
     preview = dialog(window, ImportDialog)
     type_into(preview.choices.table.line, sample.tags)
@@ -63,6 +65,10 @@ def test_open_localize_cancel_localize_export_and_detect(window, sample, tmp_pat
     click(export.close_button)
 
     back_to(window)
+    click(page.setup.trial)
+    wait_until(lambda: not workspace.runner.running, SLOW)
+    assert (project.runs.current().trial, project.runs.current().photo_count) == (True, 8)
+
     press("Ctrl+D")
     detect = dialog(window, DetectDialog)
     type_into(detect.source.line, sample.photos / "0002.jpg")

@@ -164,6 +164,25 @@ def test_the_sample_opens_with_its_tags_and_known_boxes(window, monkeypatch):
     assert len(window.workspace.session.project.known.all()) == 4
 
 
+def test_the_preview_of_a_known_folder_shows_the_tags_as_they_were_last_read(window, workspace, sample, monkeypatch):
+    monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getExistingDirectory", lambda *arguments: str(sample.photos))
+    press("Ctrl+Shift+O")
+    shown = dialog(window, ImportDialog)
+    wait_until(shown.confirm.isEnabled)
+    assert shown.choices.table.path == sample.tags
+    assert len(rows(shown.tags.view)) == 4
+
+
+def test_photos_that_moved_are_found_again(window, sorted_photos, tmp_path, monkeypatch):
+    click(preview(window, sorted_photos).confirm)
+    session = wait_until(lambda: window.workspace).session
+    moved = sorted_photos.rename(tmp_path / "Moved")
+    monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getExistingDirectory", lambda *arguments: str(moved))
+    session.actions.named("Find moved photos…").trigger()
+    told(window, "Moved")
+    assert window.workspace.page("Photos").grid.tile_at(0).picture.path.is_file()
+
+
 def test_more_photos_join_an_open_project(window, workspace, tmp_path, monkeypatch):
     more = draw_sample(tmp_path / "more", photos=2, seed=5)
     monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getExistingDirectory", lambda *arguments: str(more.photos))

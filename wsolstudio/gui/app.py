@@ -43,9 +43,9 @@ def launch(path: Path | None = None) -> int:
     sys.excepthook = lambda kind, error, traceback: window.toast.tell(explain(error), True)
     for interruption in (signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, lambda number, frame: QTimer.singleShot(0, window.close))
+    window.show()
     if path:
         window.open_path(path)
-    window.show()
     preloading = threading.Thread(target=_preload, name="preload")
     QTimer.singleShot(200, preloading.start)
     status = application.exec()

@@ -82,7 +82,8 @@ class ModelProcess:
         deadline, patience = None, 0.0  # A job that has reported nothing is not listening either.
         while deadline is None or time.monotonic() < deadline:
             try:
-                kind, content = pipe.recv() if pipe.poll(POLL_SECONDS) else ("nothing", None)
+                message: tuple[str, Any] = pipe.recv() if pipe.poll(POLL_SECONDS) else ("nothing", None)
+                kind, content = message
                 if kind == "change":
                     self._on_change(content)
                 elif kind == "note":
@@ -125,7 +126,8 @@ def _serve(folder: Path, pipe: Connection) -> None:
             while True:
                 if request := pipe.recv():
                     monitor = Monitor(partial(send, "progress"), partial(send, "note"))
-                    jobs.put((*request, monitor))
+                    job, arguments = request
+                    jobs.put((job, arguments, monitor))
                 else:
                     monitor.cancel()
         finally:

@@ -234,7 +234,7 @@ class Session(QObject):
         roles = {name: role for role in Role for name in self.project.tags.names(role)}
         if roles != self._roles:
             self._roles = roles
-            theme.deal_tag_colours(self.project.tags.names())
+            theme.deal_tag_colours(self.project.tags.names(Role.OBJECT))
             if self.filter.tag not in roles:
                 self.filter = replace(self.filter, tag=None)
             self.tags_changed.emit()

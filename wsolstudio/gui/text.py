@@ -26,6 +26,11 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
 def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{max(1, round(seconds))} s"

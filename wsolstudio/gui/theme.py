@@ -19,6 +19,7 @@ class Colours:
     canvas: str
     """Behind photos and plots."""
     raised: str
+    field: str
     border: str
     text: str
     muted: str
@@ -35,6 +36,7 @@ DARK = Colours(
     panel="#1f2229",
     canvas="#101216",
     raised="#2b2f38",
+    field="#14161a",
     border="#353a45",
     text="#e7e9ee",
     muted="#98a0af",
@@ -50,6 +52,7 @@ LIGHT = Colours(
     panel="#ffffff",
     canvas="#e6e8ed",
     raised="#eceef3",
+    field="#ffffff",
     border="#d3d7df",
     text="#1b1f27",
     muted="#5d6675",

@@ -1,15 +1,12 @@
 """Accepts every suggested box above a score, as one edit."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider
-
 from wsolstudio.core.box import BoxState
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import counted
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.live_panel import LivePanel
-from wsolstudio.gui.widgets.parts import button, column, row
+from wsolstudio.gui.widgets.parts import button, column, row, slider
 
 
 class BulkAccept(LivePanel):
@@ -17,7 +14,7 @@ class BulkAccept(LivePanel):
         super().__init__(session)
         self.setProperty("kind", "card")
         self._score = 0.9
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=0, maximum=100, value=round(100 * self._score))
+        self.slider = slider(0, 100, round(100 * self._score))
         self.slider.valueChanged.connect(self._move)
         self.shown_score, self.count = label(f"{self._score:.2f}"), label(kind="muted", wrap=True)
         self.accept = button("Accept them", self._accept, "check-all", tip="One undo takes it back")

@@ -24,7 +24,8 @@ class IntervalBar(QWidget):
         colours = theme.colours
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for (low, high), colour in (((0.0, 1.0), colours.border), (self._interval, colours.accent)):
+            known = [] if self._share is None else [(self._interval, colours.accent)]
+            for (low, high), colour in [((0.0, 1.0), colours.border), *known]:
                 painter.setPen(QPen(QColor(colour), 8, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(self._point(low), self._point(high))
             if self._share is not None:

@@ -1,7 +1,7 @@
 """Search, order and the size of the tiles."""
 
-from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QLineEdit, QSlider
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QFrame, QLineEdit
 
 from wsolstudio.core.photo import Order
 from wsolstudio.core.wording import counted
@@ -10,7 +10,7 @@ from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label
 from wsolstudio.gui.theme import theme
 from wsolstudio.gui.widgets.icon_label import IconLabel
-from wsolstudio.gui.widgets.parts import STRETCH, choice, row
+from wsolstudio.gui.widgets.parts import STRETCH, choice, row, slider
 
 TYPING_PAUSE_MS = 150
 
@@ -29,10 +29,11 @@ class FilterBar(QFrame):
         self.order = choice([("Most doubt first", Order.DOUBT), ("By name", Order.NAME)], session.filter.order)
         self.order.activated.connect(self._sort)
         self.count = label(kind="muted")
-        size = QSlider(Qt.Orientation.Horizontal, minimum=110, maximum=420, toolTip="Size of the thumbnails")
+        size = slider(110, 420, int(str(QSettings().value("tile_width", 190))))
+        size.setToolTip("Size of the thumbnails")
         size.setFixedWidth(110)
         size.valueChanged.connect(self._resize_tiles)
-        size.setValue(int(str(QSettings().value("tile_width", 190))))
+        grid.set_tile_width(size.value())
         sizing = IconLabel("image-size-select-large", 16), size
         self.setLayout(row(self.search, self.order, self.count, STRETCH, *sizing, margin=8, spacing=10))
         session.order_changed.connect(self._follow)

@@ -22,17 +22,18 @@ class SelectionBar(QFrame):
         self._session, self._grid = session, grid
         self.setProperty("kind", "panel")
         self.count = label()
-        self.count.setMinimumWidth(110)
+        self.count.setMinimumWidth(90)
         self.new_tag = QLineEdit(placeholderText="Add a tag")
         self.new_tag.addAction(theme.icon("tag-plus-outline", "muted"), QLineEdit.ActionPosition.LeadingPosition)
-        self.new_tag.setFixedWidth(200)
+        self.new_tag.setMinimumWidth(110)
+        self.new_tag.setMaximumWidth(220)
         self._names = QStringListModel(self)
         completer = QCompleter(self._names, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.new_tag.setCompleter(completer)
         # Queued, since the completer writes its choice into the field after Enter.
         self.new_tag.returnPressed.connect(self._add_tag, Qt.ConnectionType.QueuedConnection)
-        self.remove = button("Remove a tag", self._offer_tags, "tag-minus-outline")
+        self.remove = button("Remove tag", self._offer_tags, "tag-minus-outline")
         self.tag_menu = QMenu(self)
         review = session.project.review
         self.empty = button(
@@ -45,7 +46,7 @@ class SelectionBar(QFrame):
             "Reopen", lambda: self._apply(review.reopen, "Reopened {}."), "restore", tip="Put them back in the queue"
         )
         self.accept = button("Accept boxes", self.accept_boxes, "check", tip="Accept their suggestions  (Ctrl+Enter)")
-        editing = self.new_tag, self.remove, STRETCH, self.empty, self.reopen, self.accept
+        editing = (self.new_tag, 4), self.remove, STRETCH, self.empty, self.reopen, self.accept
         self.setLayout(row(self.count, *editing, margin=8))
         grid.selectionModel().selectionChanged.connect(self._follow_selection)
         session.tags_changed.connect(self._follow_tags)
@@ -61,7 +62,7 @@ class SelectionBar(QFrame):
         if photo_ids:
             place = self._grid.selected_rows()[0]
             worker = self._session.edit_many(lambda project: edit(photo_ids), done)
-            worker.succeeded.connect(lambda: self._session.closed or self._session.refilter(place))
+            worker.succeeded.connect(lambda: None if self._session.closed else self._session.refilter(place))
         self._grid.setFocus()
 
     def _add_tag(self) -> None:
@@ -89,7 +90,7 @@ class SelectionBar(QFrame):
         self.tag_menu.popup(corner)
 
     def _follow_selection(self) -> None:
-        selected = sum(span.height() for span in self._grid.selectionModel().selection())
+        selected = sum(map(len, self._grid.selected_spans()))
         self.count.setText(f"{selected:,} selected" if selected else "None selected")
         self.setEnabled(selected > 0)
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QWidget
 
 from wsolstudio.core.as_json import detection_json
 from wsolstudio.core.progress import Monitor
@@ -17,7 +16,7 @@ from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.job_dialog import JobDialog
-from wsolstudio.gui.widgets.parts import button, row
+from wsolstudio.gui.widgets.parts import button, row, slider
 from wsolstudio.gui.widgets.path_field import PathField, ask_new_file
 
 
@@ -33,7 +32,8 @@ class DetectDialog(JobDialog):
         self.grid.set_tile_width(240)
         self.content = OrEmpty(self.grid, "image-search-outline")
         self.content.show_empty("Choose some photos", "They need no tags, and are not added to the project.")
-        self.threshold = QSlider(Qt.Orientation.Horizontal, maximum=100, value=50, maximumWidth=160)
+        self.threshold = slider(0, 100, 50)
+        self.threshold.setFixedWidth(140)
         self._shown_threshold = label(kind="muted")
         self.threshold.valueChanged.connect(self._follow_threshold)
         self._follow_threshold()

@@ -17,7 +17,7 @@ class ErrandDialog(JobDialog):
         super().__init__(parent, title)
         self._on_done = on_done
         self.arrange(STRETCH)
-        self.setMinimumWidth(520)
+        self.resize(520, 110)
         self.work("Starting", job, self._succeed)
 
     def update_controls(self) -> None:

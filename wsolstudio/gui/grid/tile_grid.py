@@ -65,8 +65,11 @@ class TileGrid(QListView):
         self.redraw()
 
     def selected_rows(self) -> list[int]:
-        spans = self.selectionModel().selection()
-        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+        return sorted({row for span in self.selected_spans() for row in span})
+
+    def selected_spans(self) -> list[range]:
+        selection = self.selectionModel().selection()
+        return [range(span.top(), span.bottom() + 1) for span in map(selection.at, range(selection.size()))]
 
     def set_tile_width(self, width: int) -> None:
         """Roughly: tiles stretch to fill their row."""

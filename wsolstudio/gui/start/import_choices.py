@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from wsolstudio.core.wording import some_of
+from wsolstudio.gui.text import capitalised
 from wsolstudio.gui.widgets.parts import choice, form, number, set_choices
 from wsolstudio.gui.widgets.path_field import PathField
 from wsolstudio.workflows.import_plan import ImportPlan, TagSource
@@ -42,7 +43,9 @@ class ImportChoices(QWidget):
         self.frames.valueChanged.connect(lambda: self._emit(frame_step=self.frames.value() or None))
 
     def show_plan(self, plan: ImportPlan) -> None:
-        sources = [(words[:1].upper() + words[1:], source) for source, words in plan.available.items()]
+        self.table.set_path(plan.options.tags)
+        self.spaces.setChecked(plan.options.split_on_spaces)
+        sources = [(capitalised(words), source) for source, words in plan.available.items()]
         set_choices(self.source, sources, plan.tag_source)
         levels = [(f"Level {level}: {some_of(names, 4)}", level) for level, names in enumerate(plan.folder_levels, 1)]
         set_choices(self.level, levels, plan.options.folder_level)

@@ -48,12 +48,13 @@ class ImportDialog(JobDialog):
             add_field(self.choices.fields, "Project", self.place)
         self.content = OrEmpty(self.tags, "tag-outline")
         left = frame("", column(self.description, self.choices, STRETCH, spacing=12))
-        self.body = frame("", row((left, 1), (frame("card", column(self.content, margin=10)), 1), spacing=16))
+        left.setFixedWidth(420)
+        self.body = frame("", row(left, (frame("card", column(self.content, margin=10)), 1), spacing=16))
         self.confirm = button("Import", self._import, primary=True)
         self.confirm.setDefault(True)
         self.close_button.setText("Cancel")
         self.arrange(one_line(str(source), "muted"), self.figures, (self.body, 1), buttons=(self.confirm,))
-        self.resize(980, 600)
+        self.resize(1060, 600)
         self._change({})
 
     def update_controls(self) -> None:
@@ -63,14 +64,18 @@ class ImportDialog(JobDialog):
 
     def _change(self, changes: Mapping[str, Any]) -> None:
         self._options = replace(self._options, **changes)
-        read = partial(Project.replan, self._plan) if self._plan else partial(Project.scan, self._source)
-        self.work("Reading", partial(read, self._options), self._present)
+        self.work("Reading", partial(self._read, self._options), self._present)
+
+    def _read(self, options: ImportOptions, monitor: Monitor) -> ImportPlan:
+        earlier = self._plan
+        plan = Project.replan(earlier, options, monitor) if earlier else Project.scan(self._source, options, monitor)
+        return self._into.as_before(plan, monitor) if self._into else plan
 
     def _set_role(self, names: list[str], role: Role) -> None:
         self._change({"roles": {**self._options.roles, **dict.fromkeys(names, role)}})
 
     def _present(self, plan: ImportPlan) -> None:
-        self._plan = plan
+        self._plan, self._options = plan, plan.options
         others = {"untagged": plan.untagged_count, "boxes": plan.box_count, "left out": len(plan.skipped)}
         counts = {"photos": len(plan.photos), "tags": len(plan.tags)}
         self.figures.show_counts(counts | {name: count for name, count in others.items() if count})
@@ -102,7 +107,7 @@ class ImportDialog(JobDialog):
         if Project.exists(folder):
             raise StudioError(f"{folder} is a project already. Choose another folder, or open it and add the photos.")
         with Project.creating(folder) as project:
-            return " ".join(project.import_plan(plan, monitor).lines())
+            return project.import_plan(plan, monitor).lines()[0]  # The preview has said the rest.
 
     def _finish_import(self, folder: Path, report: str) -> None:
         remember_made_of(self._source, folder)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction, QColor, QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from wsolstudio.gui.start.places import recent_projects
@@ -48,6 +48,6 @@ class StartPage(QWidget):
         for project in self._projects:
             item = QTreeWidgetItem(self.recent, [project.name + "   ", str(project.parent)])
             item.setIcon(0, theme.icon("folder-outline", "muted"))
-            item.setForeground(1, Qt.GlobalColor.gray)
+            item.setForeground(1, QColor(theme.colours.muted))
         self.recent.setFixedHeight(len(self._projects) * max(self.recent.sizeHintForRow(0), 0) + 4)
         self._recent_card.setVisible(bool(self._projects))

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QLineEdit
 
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Role, Tag
-from wsolstudio.core.wording import counted, some_of
+from wsolstudio.core.wording import some_of
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.tags.tag_table import TagTable
-from wsolstudio.gui.text import label
+from wsolstudio.gui.text import label, menu_text
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.live_panel import LivePanel
 from wsolstudio.gui.widgets.parts import STRETCH, button, column, row
@@ -47,7 +47,7 @@ class TagEditor(LivePanel):
             return
         tags, self._non_objects = self._shown = facts
         self.table.set_tags(tags, self._non_objects)
-        self.ignore.setText(f"Ignore the {counted(len(self._non_objects), 'tag')} with no object")
+        self.ignore.setText(menu_text(f"Ignore {some_of(list(self._non_objects), 2)}"[:60]))
         self.ignore.setVisible(bool(self._non_objects))
         if tags:
             self.content.show_content()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from wsolstudio.core.tag import Role, Tag
 from wsolstudio.gui.tags.roles import ROLE_MEANINGS, tag_icon
-from wsolstudio.gui.text import label, tooltip
+from wsolstudio.gui.text import capitalised, label, tooltip
 from wsolstudio.gui.widgets.parts import STRETCH, button, column, keeping_place, row, table
 
 
@@ -39,7 +39,7 @@ class TagTable(QWidget):
         """Tags with a remark come first."""
         with keeping_place(self.view):
             for tag in sorted(tags, key=lambda tag: (not remarks.get(tag.name), tag.name.casefold())):
-                remark = remarks.get(tag.name, "")
+                remark = capitalised(remarks.get(tag.name, ""))
                 item = QTreeWidgetItem(self.view, [tag.name, f"{tag.photo_count:,}", tag.role.capitalize(), remark])
                 item.setIcon(0, tag_icon(tag))
                 item.setToolTip(2, ROLE_MEANINGS[tag.role])

@@ -46,6 +46,10 @@ class JobDialog(QDialog):
         footer = row((self.progress, 8), STRETCH, self.close_button, *buttons)
         self.setLayout(column(heading, *items, self.notes, self.problem, footer, margin=20, spacing=12))
 
+    def open(self) -> None:
+        self.resize(self.size().boundedTo(self.screen().availableSize() * 0.92))
+        super().open()
+
     def work(self, stage: str, job: Job, on_done: Callable[[Any], object]) -> None:
         """It replaces the job that is under way."""
         if self._worker:

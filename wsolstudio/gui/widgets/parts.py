@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QSlider,
     QSpinBox,
     QTreeWidget,
     QTreeWidgetItem,
@@ -120,7 +121,16 @@ def set_choices(widget: QComboBox, options: Iterable[tuple[str, object]], curren
 
 
 def number(low: int, high: int, value: int, suffix: str = "") -> QSpinBox:
-    return QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix, keyboardTracking=False)
+    widget = QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix)
+    widget.setKeyboardTracking(False)
+    return widget
+
+
+def slider(low: int, high: int, value: int) -> QSlider:
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setRange(low, high)
+    widget.setValue(value)
+    return widget
 
 
 def table(*headers: str, stretch: int = 0) -> QTreeWidget:

@@ -33,7 +33,8 @@ class PathField(QWidget):
         super().__init__()
         self.adjust: Callable[[Path], Path] = lambda path: path
         """Applied to what was browsed for."""
-        self.line = QLineEdit(placeholderText=hint, accessibleName=title)
+        self.line = QLineEdit(placeholderText=hint)
+        self.line.setAccessibleName(title)
         self.line.editingFinished.connect(self._typed)
         layout = row((self.line, 1), spacing=6)
         if files:
