@@ -9,11 +9,15 @@ OFFSET_UNITS = (0.1, 0.1, 0.2, 0.2)
 LONGEST_OFFSET = 4.0
 
 
-def overlaps(first: Tensor, second: Tensor) -> Tensor:
-    """(...) intersections over unions; 0 where both are empty."""
+def intersections(first: Tensor, second: Tensor) -> Tensor:
     width = torch.minimum(first[..., 2], second[..., 2]) - torch.maximum(first[..., 0], second[..., 0])
     height = torch.minimum(first[..., 3], second[..., 3]) - torch.maximum(first[..., 1], second[..., 1])
-    shared = width.clamp(min=0) * height.clamp(min=0)
+    return width.clamp(min=0) * height.clamp(min=0)
+
+
+def overlaps(first: Tensor, second: Tensor) -> Tensor:
+    """(...) intersections over unions; 0 where both are empty."""
+    shared = intersections(first, second)
     return shared / (areas(first) + areas(second) - shared).clamp(min=TINY**2)
 
 

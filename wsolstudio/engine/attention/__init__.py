@@ -1,0 +1,1 @@
+"""The attention network (Teh, Rochan and Wang 2016). docs/papers.md says where it departs from the paper."""

@@ -1,0 +1,1 @@
+"""ML-LocNet (Zhang, Yang and Feng 2018). docs/papers.md says where it departs from the paper."""

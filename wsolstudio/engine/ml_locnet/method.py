@@ -1,0 +1,94 @@
+"""`--method ml-locnet`: algorithm 1."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from wsolstudio.core.picture import Picture
+from wsolstudio.core.run import Example, Settings
+from wsolstudio.engine.cotraining.bags import Objects
+from wsolstudio.engine.cotraining.rounds import Schedule
+from wsolstudio.engine.cotraining.view import Outputs, look, mean_outputs
+from wsolstudio.engine.ml_locnet.refinement import as_one_view, new_retrained, new_views, refine, retrain, schedule_for
+from wsolstudio.engine.ml_locnet.seeds import find_seeds
+from wsolstudio.engine.ml_locnet.two_stream import TwoStream, class_shares, train_two_stream
+from wsolstudio.engine.ml_locnet.views import OUTLOOKS
+from wsolstudio.engine.reader import Reader
+from wsolstudio.engine.regions.findings import Judgement
+from wsolstudio.engine.regions.method import RegionMethod
+from wsolstudio.engine.regions.pooling import Pools
+from wsolstudio.engine.regions.sample import Sample
+from wsolstudio.engine.workshop import Workshop
+
+OTHER_SCALES = (384, 1280)
+"""In patches, at the best quality."""
+
+
+class Heads(nn.Module):
+    def __init__(self, tags: int, retrained: bool) -> None:
+        super().__init__()
+        self.two_stream = TwoStream(OUTLOOKS, tags)
+        self.rounds = nn.ModuleList(new_views(OUTLOOKS, tags) for _ in range(Schedule.rounds))
+        """The views after each round. The earlier ones are kept to show how they came to agree."""
+        self.retrained = new_retrained(OUTLOOKS, tags) if retrained else None
+
+
+class MlLocNet(RegionMethod):
+    training_seconds = 35.0
+    further_objects = 0.5
+    heads: Heads
+
+    def __init__(self, workshop: Workshop, settings: Settings, tags: Sequence[str]) -> None:
+        super().__init__(workshop, settings, tags)
+        scales = OTHER_SCALES if settings.quality == "best" else ()
+        self.other_readers = [Reader(workshop, replace(self.reader.links, patches=patches)) for patches in scales]
+
+    def prepare(self, examples: Sequence[Example]) -> list[Picture]:
+        pictures = super().prepare(examples)
+        for reader in self.other_readers:
+            pictures = reader.cache_features(pictures)
+        return pictures
+
+    def features(self, picture: Picture) -> Tensor:
+        """The mean over the scales, on the grid of the proposals' masks."""
+        features = self.reader.features(picture)
+        for reader in self.other_readers:
+            maps = reader.features(picture).permute(2, 0, 1)[None]
+            features = features + F.interpolate(maps, features.shape[:2], mode="bilinear")[0].permute(1, 2, 0)
+        return features / (1 + len(self.other_readers))
+
+    def describe(self, pools: Pools) -> Sequence[Tensor]:
+        return [outlook.describe(pools) for outlook in OUTLOOKS]
+
+    def new_heads(self) -> Heads:
+        return Heads(len(self.tags), retrained=self.settings.quality == "best")
+
+    def fit(self, sample: Sample, given: Objects) -> Heads:
+        heads, bags, monitor = self.new_heads(), sample.bags, self.workshop.monitor
+        train_two_stream(heads.two_stream, sample, region_dropout=True, monitor=monitor)
+        seeds = Objects.joined([find_seeds(heads.two_stream, sample, monitor), given])
+        heads.rounds = refine(new_views(OUTLOOKS, len(self.tags)), bags, seeds, schedule_for(bags), monitor)
+        if heads.retrained is not None:
+            retrain(heads.retrained, list(heads.rounds[-1].children()), bags, given, monitor)
+        return heads
+
+    def judge(self, photo: Sample, with_rounds: bool) -> Judgement:
+        heads = self.heads
+        kept = heads.rounds if with_rounds else heads.rounds[-1:]
+        rounds = [[_alone(outputs) for outputs in look(views, photo.bags)] for views in kept]
+        if heads.retrained is None:
+            result = mean_outputs(rounds[-1])
+        else:
+            result = _alone(*look(heads.retrained, as_one_view(photo.bags)))
+        presence = heads.two_stream.score(photo.bags.inputs, photo.objectness)[0].sum(1).clamp(max=1).cpu()
+        return Judgement(result.rects, result.scores, result.scores, presence, rounds)
+
+    def classify(self, patches: Tensor) -> Tensor:
+        classes, _ = self.heads.two_stream([patches] * len(OUTLOOKS))
+        return class_shares(classes).mT
+
+
+def _alone(outputs: Outputs) -> Outputs:
+    return Outputs(outputs.scores[0].cpu(), outputs.rects[0].cpu())
