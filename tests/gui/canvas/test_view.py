@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 
 from tests.gui.canvas.driving import RIGHT, drag, keys, on_screen, open_editor, screenshot, wait_for_pixels, wheel
@@ -102,3 +102,11 @@ def test_a_filter_that_matches_nothing_leaves_the_keys_harmless(window, localize
     for action in editor.actions():
         action.trigger()
     assert localized.history.undo_label() is None
+
+
+def test_a_key_zooms_to_the_selected_box(window, localized):
+    editor = open_editor(window, localized)
+    fitted, (x0, y0, x1, y1) = editor.canvas.zoom, editor.bench.selected.rect
+    keys("Z")
+    assert editor.canvas.zoom > fitted
+    assert editor.canvas.in_sight.contains(QRectF(x0, y0, x1 - x0, y1 - y0))

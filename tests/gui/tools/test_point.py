@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.gui.canvas.driving import RIGHT, SHIFT, click_at, drag, keys, open_editor, photo_with, wheel
@@ -79,6 +81,22 @@ def test_without_weights_or_network_a_click_says_what_to_do_and_drawing_goes_on(
     assert editor.bench.scene.clicks == ()
     drag(editor.canvas, (100, 80), (220, 200))
     assert editor.bench.selected.state is BoxState.DRAWN
+
+
+def download_until(project, monitor, flag):
+    while not flag.exists():
+        monitor.report("Downloading the model (MB)", 12, 40)
+        time.sleep(0.02)
+
+
+def test_a_download_shows_its_progress_below_the_canvas(window, project, tmp_path):
+    editor = open_editor(window, project)
+    editor.tools.assistant.ask(download_until, tmp_path / "done", on_done=lambda nothing: None)
+    wait_until(editor.status.download.isVisible, seconds=120)
+    assert editor.status.words.text().startswith("Downloading the model (MB): 12 of 40")
+    (tmp_path / "done").touch()
+    answered(editor)
+    assert not editor.status.download.isVisible()
 
 
 @pytest.mark.parametrize(

@@ -94,10 +94,9 @@ class Bench(QObject):
         """The next suggestion, or else a tag that was not found."""
         entries = self.entries
         start = entries.index(self.entry) if self.entry else 0
-        undecided = [
-            box for box in entries[start:] + entries[:start] if isinstance(box, Box) and not box.state.confirmed
-        ]
-        self.select(next(iter(undecided or (self.photo.unboxed_tags if self.photo else ())), None))
+        onward = entries[start:] + entries[:start]
+        undecided = [entry for entry in onward if isinstance(entry, str) or not entry.state.confirmed]
+        self.select(min(undecided, key=lambda entry: isinstance(entry, str), default=None))
         self.asked_tag = None
 
     def draw(self, photo: Photo, tag: str, rect: Rect, mask: bytes | None = None) -> Box | None:

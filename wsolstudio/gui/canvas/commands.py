@@ -112,7 +112,7 @@ class CommandBar(QFrame):
         keys.add(CANVAS, "Zoom in", ("+", "="), partial(canvas.zoom_by, ZOOM_STEP), repeats=True)
         keys.add(CANVAS, "Zoom out", "-", partial(canvas.zoom_by, 1 / ZOOM_STEP), repeats=True)
         keys.add(CANVAS, "Fit the photo", "F", canvas.fit)
-        keys.add(CANVAS, "Zoom to the box", "Z", lambda: (box := self._bench.selected) and canvas.zoom_to(box.rect))
+        keys.add(CANVAS, "Zoom to the box", "Z", canvas.zoom_to_selected)
         keys.add(CANVAS, "Actual pixels", "0", canvas.zoom_to_actual_pixels)
         self._bench.session.actions.describe(CANVAS, "Zoom", "Wheel")
         self._bench.session.actions.describe(CANVAS, "Pan", "Right-drag or Space+Drag")

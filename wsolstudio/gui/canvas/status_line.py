@@ -22,7 +22,7 @@ class StatusLine(QFrame):
         line.setContentsMargins(10, 4, 10, 4)
         self.setLayout(line)
         canvas.moved.connect(lambda: zoom.setText(f"{canvas.magnification:.0%}"))
-        for signal in bench.changed, tools.mode_changed, tools.assistant.changed:
+        for signal in bench.changed, bench.loader.arrived, tools.mode_changed, tools.assistant.changed:
             signal.connect(self._refresh)
         self._refresh()
 
@@ -37,6 +37,8 @@ class StatusLine(QFrame):
 
     def _advice(self) -> str:
         assistant, attempt, photo = self._tools.assistant, self._tools.point.attempt, self._bench.photo
+        if not self._bench.in_sight:
+            return ""
         if progress := assistant.progress:
             return f"{progress.stage}: {progress.done} of {progress.total}. Meanwhile, drag to draw."
         if assistant.awaited and not assistant.ready:

@@ -6,7 +6,6 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QResizeEvent, QTransform, QWheelEvent
 
-from wsolstudio.core.box import Rect
 from wsolstudio.gui.canvas.layers.layer import Layer
 from wsolstudio.gui.canvas.layers.photo import PhotoLayer
 from wsolstudio.gui.canvas.paint import to_qrect
@@ -82,9 +81,11 @@ class PhotoView(pg.GraphicsView):
         if self.shown:
             self._look(QPointF(self.shown.picture.width, self.shown.picture.height) / 2, self._fitting_zoom(), True)
 
-    def zoom_to(self, rect: Rect) -> None:
+    def zoom_to_selected(self) -> None:
         """With some of its surroundings."""
-        area = to_qrect(rect)
+        if not self.shown or not self.shown.selected:
+            return
+        area = to_qrect(self.shown.selected.rect)
         zoom = 0.7 * min(self.width() / max(area.width(), 1), self.height() / max(area.height(), 1))
         self._look(area.center(), min(zoom, CLOSEST_ZOOM))
 

@@ -22,7 +22,7 @@ from wsolstudio.gui.disagreement.view_pane import ViewPane
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
-from wsolstudio.gui.widgets.parts import choice, column, frame, one_line, row, set_choices
+from wsolstudio.gui.widgets.parts import Item, choice, column, frame, one_line, row, set_choices
 
 GROUP = "Disagreement"
 
@@ -59,7 +59,16 @@ class DisagreementPanel(QWidget):
         keys.add(GROUP, "Fit the photo", "F", self.panes[0].view.fit)
         opening = keys.add(GROUP, "Open in the editor", ("Return", "Enter"), self._open)
         steps = map(tool_button, keys.add_photo_steps(GROUP))
-        parts = (*steps, title, rule(), self.tags, (self.agreement, 1), self.round, self.rounds, rule())
+        parts: tuple[Item, ...] = (
+            *steps,
+            title,
+            rule(),
+            self.tags,
+            (self.agreement, 1),
+            self.round,
+            self.rounds,
+            rule(),
+        )
         return frame("bar", row(*parts, enter_button(opening, "Open in the editor"), margin=6))
 
     def _begin_photo(self) -> None:

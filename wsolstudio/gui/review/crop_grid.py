@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent, QTransform
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from wsolstudio.core.photo import PlacedBox
-from wsolstudio.gui.canvas.paint import UNDECIDED, chip, chip_size, stroke, to_qrect
+from wsolstudio.gui.canvas.paint import UNDECIDED, chip, chip_size, dim_around, stroke, to_qrect
 from wsolstudio.gui.canvas.scene import id_of
 from wsolstudio.gui.review.crops import Crop, CropLoader
 from wsolstudio.gui.theme import DARK, theme
@@ -28,6 +28,8 @@ class CropGrid(QWidget):
         self.struck: set[int] = set()
         self.place = 0
         """Of the keyboard."""
+        self.total = 0
+        """Of all screenfuls."""
         self._loader = loader
         self._size = 1
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -36,11 +38,11 @@ class CropGrid(QWidget):
 
     @property
     def columns(self) -> int:
-        return max(1, (self.width() - GAP) // (SIDES[self._size] + GAP))
+        return self._shape()[0]
 
     @property
     def rows(self) -> int:
-        return max(1, (self.height() - GAP) // (SIDES[self._size] + GAP))
+        return self._shape()[1]
 
     @property
     def cell_size(self) -> QSizeF:
@@ -74,6 +76,14 @@ class CropGrid(QWidget):
             self.struck ^= {id_of(self.current.box)}
             self.struck_changed.emit()
             self.update()
+
+    def _shape(self) -> tuple[int, int]:
+        """Columns and rows. A few crops grow to use the room."""
+        shapes = [
+            (max(1, (self.width() - GAP) // (side + GAP)), max(1, (self.height() - GAP) // (side + GAP)))
+            for side in SIDES[self._size :]
+        ]
+        return next((shape for shape in reversed(shapes) if shape[0] * shape[1] >= self.total), shapes[0])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for place in range(len(self.boxes)):
@@ -115,10 +125,7 @@ class CropGrid(QWidget):
         to_cell = QTransform(scale, 0, 0, scale, target.x() - scale * source.x(), target.y() - scale * source.y())
         box = to_cell.mapRect(to_qrect(placed.box.rect))
         painter.drawImage(target, crop.image)
-        outside = QPainterPath()
-        outside.addRect(target)
-        outside.addRect(box)
-        painter.fillPath(outside, QColor(0, 0, 0, 90))
+        dim_around(painter, box, target)
         stroke(painter, box, theme.tag_colour(placed.box.tag))
         score = f"{placed.box.score:.2f}"
         area = QRectF(QPointF(), chip_size(score))

@@ -33,7 +33,6 @@ class CropSheet(QWidget):
         self._session = session
         self._offset = 0
         self._followed_filter: str | None = None
-        self._total = 0
         self.loader = CropLoader(session, self)
         self.grid, self.tags, self.extent = CropGrid(self.loader), choice(), label(kind="muted")
         self.tags.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -85,7 +84,7 @@ class CropSheet(QWidget):
             self.tags.setCurrentIndex(place)
             self._offset = 0
         self._reload()
-        if not self._total:
+        if not self.grid.total:
             self._go_to_unfinished_tag()
 
     def _list_tags(self) -> None:
@@ -115,8 +114,8 @@ class CropSheet(QWidget):
         if not self.isVisible() or self._session.closed:
             return
         project, tag = self._session.project, self.tags.currentData()
-        self._total = project.boxes.count(tag, BoxState.SUGGESTED) if tag else 0
-        if self._offset >= self._total:
+        self.grid.total = project.boxes.count(tag, BoxState.SUGGESTED) if tag else 0
+        if self._offset >= self.grid.total:
             self._offset = 0
         # The screenful after this one is cut ahead.
         boxes = (
@@ -126,9 +125,9 @@ class CropSheet(QWidget):
         self.loader.fetch(boxes, max(1, math.ceil(side / SIDE_STEP)) * SIDE_STEP)
         self.grid.show_boxes(boxes[: self._screenful])
         end = self._offset + len(self.grid.boxes)
-        self.extent.setText(f"{self._offset + 1:,} to {end:,} of {self._total:,}" if boxes else "")
+        self.extent.setText(f"{self._offset + 1:,} to {end:,} of {self.grid.total:,}" if boxes else "")
         self._back.setEnabled(self._offset > 0)
-        self._skip.setEnabled(end < self._total)
+        self._skip.setEnabled(end < self.grid.total)
         self._count()
         if boxes:
             self.content.show_content()

@@ -1,5 +1,7 @@
 """What one key decides about the selected box, or about the whole photo."""
 
+from collections.abc import Callable
+
 from wsolstudio.core.geometry import clip
 from wsolstudio.gui.canvas.bench import Bench
 from wsolstudio.gui.canvas.scene import id_of, rect_of
@@ -43,18 +45,18 @@ class Decisions:
             self._bench.edit(box, difficult=not box.difficult)
 
     def accept_photo(self) -> None:
-        if (photo := self._bench.photo) and self._session.edit(
-            lambda project: project.review.mark_reviewed([photo.id])
-        ):
-            if photo.unboxed_tags:
-                self._session.say(
-                    f"Exports leave out {photo.name} until “{photo.unboxed_tags[0]}” is boxed or removed."
-                )
+        if (photo := self._bench.photo) and self._mark(self._session.project.review.mark_reviewed):
+            for tag in photo.unboxed_tags[:1]:
+                self._session.say(f"Exports leave out {photo.name} until “{tag}” is boxed or removed.")
             self._go_on()
 
     def mark_empty(self) -> None:
-        if (photo := self._bench.photo) and self._session.edit(lambda project: project.review.mark_empty([photo.id])):
+        if self._mark(self._session.project.review.mark_empty):
             self._go_on()
+
+    def _mark(self, mark: Callable[[list[int]], None]) -> bool:
+        photo = self._bench.photo
+        return photo is not None and self._session.edit(lambda project: mark([photo.id]))
 
     def _go_on(self) -> None:
         if self._session.project.runs.current():

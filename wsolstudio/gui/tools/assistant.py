@@ -61,13 +61,14 @@ class Assistant(QObject):
 
     def _begin_photo(self) -> None:
         self.ready = False
-        # Models that could not be had are not tried again for every photo, only for a click.
+        if self.loaded:  # Otherwise the models could not be had, and only a click tries them again.
+            self.problem = ""
         self._dwell.start(DWELL_MS)
         self.changed.emit()
 
     def _prepare(self) -> None:
         photo = self._bench.photo
-        if not photo or not self._wanted or self.ready or self.problem or not photo.picture.path.exists():
+        if not photo or not self._wanted or self.ready or self.problem or not self._bench.in_sight:
             return
         if self._lane.busy:  # Do not queue up photos that will have been left by their turn.
             self._dwell.start(DWELL_MS // 4)

@@ -56,8 +56,8 @@ class BoxesLayer(Layer):
                 colour = theme.tag_colour(box.tag)
                 fill, ink = (colour, None) if box.state.confirmed else (UNDECIDED, colour.lighter(135))
                 chip(painter, labels[box.id], caption(box), fill, ink)
-        if box := scene.draft or scene.selected:
-            self._draw_handles(painter, self.place(box.rect))
+        if held := scene.draft or scene.selected:
+            self._draw_handles(painter, self.place(held.rect))
 
     def draw_legend(self, painter: QPainter, area: QRectF) -> None:
         painter.setPen(QPen(QColor(theme.colours.accent), 2))

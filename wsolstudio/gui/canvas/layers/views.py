@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from wsolstudio.gui.canvas.layers.layer import Layer
-from wsolstudio.gui.canvas.paint import CHIP_HEIGHT, chip, chip_size, stroke
+from wsolstudio.gui.canvas.paint import CHIP_HEIGHT, chip, chip_size, dim_around, stroke
 from wsolstudio.gui.canvas.scene import VIEW_COUNT, Scene, contains, rect_of
 from wsolstudio.gui.theme import VIEW_COLOURS, VIEW_STYLES
 
@@ -26,6 +26,8 @@ class ViewsLayer(Layer):
     def draw(self, painter: QPainter, scene: Scene) -> None:
         areas = {view: self.place(rect_of(scene.views[view])) for view in self._views}
         for view, area in areas.items():
+            if len(areas) == 1:
+                dim_around(painter, area, self.place_photo(scene))
             stroke(painter, area, QColor(VIEW_COLOURS[view]), 2, VIEW_STYLES[view])
         # The numbers are the keys that take the boxes. Each has its own place, as views often agree to the pixel.
         for place, (view, area) in enumerate(areas.items()):
