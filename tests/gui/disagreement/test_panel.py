@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from tests.gui.canvas.driving import LEFT, PLAIN, drag, drag_between, keys, photo_with, wait_for_pixels, wheel
 from tests.gui.support import click, wait_until
 from wsolstudio.core.geometry import iou
+from wsolstudio.core.run import Evidence, Finding, Settings
 from wsolstudio.gui.disagreement.panel import DisagreementPanel
 from wsolstudio.gui.disagreement.plot import GRID, thinned
 
@@ -76,6 +77,19 @@ def test_before_a_run_it_says_what_it_is_for(window, project):
     panel = open_panel(window, project)
     keys("1", "T", ",")
     assert (panel.content.heading.text(), project.history.undo_label()) == ("No run yet", None)
+
+
+def test_a_method_without_views_says_so(window, project):
+    heat, nothing = np.zeros((2, 2), np.uint8), np.empty((0, 5), np.float32)
+    with project._store.writing_run(Settings(method="attention"), False) as writer:
+        writer.examples(project.photos.ids())
+        writer.heads.write_bytes(b"made up")
+        writer.add(
+            Finding(photo.picture.key, (), (Evidence(photo.tags[0], heat, nothing, nothing.reshape(0, 3, 5), 1.0),))
+            for photo in list(project.photos)
+        )
+        writer.finish({}, {})
+    assert open_panel(window, project).content.heading.text() == "This run has no views"
 
 
 def test_a_large_collection_is_drawn_with_few_dots_that_keep_its_outliers():

@@ -24,7 +24,7 @@ from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.parts import Item, choice, column, frame, one_line, row, set_choices
 
-GROUP = "Disagreement"
+GROUP = "Views"
 
 
 class DisagreementPanel(QWidget):
@@ -87,11 +87,12 @@ class DisagreementPanel(QWidget):
             self._show_tag(self.tags.itemData((self.tags.currentIndex() + 1) % self.tags.count()))
 
     def _list_tags(self) -> None:
-        set_choices(self.tags, [(seen.tag, seen.tag) for seen in self.bench.scene.evidence] if self.bench.scene else [])
+        evidence = self.bench.scene.evidence if self.bench.scene else ()
+        set_choices(self.tags, [(seen.tag, seen.tag) for seen in evidence])
         run = self._session.project.runs.current()
         if run is None:
             self.content.show_empty("No run yet", "Localize first. This page then shows where its three views differ.")
-        elif run.mean_agreement is None:
+        elif run.mean_agreement in (None, 1) and not any(len(seen.views) for seen in evidence):
             advice = f"The method “{run.settings.method}” has none to compare. Localize with another to see them."
             self.content.show_empty("This run has no views", advice)
         else:
