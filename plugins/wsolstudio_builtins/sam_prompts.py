@@ -1,25 +1,43 @@
 """Where SAM is asked to look."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 from torchvision.ops import nms
 
+from wsolstudio.extensions.proposals import Proposals
 from wsolstudio.extensions.tensors import components, mask_rects
 from wsolstudio_builtins.grouping import describe_patches, group_patches, spread
 
 BLIND_POINTS = 32
-POINTS_A_HINT = 12
-MOST_POINTS = 40
-HINT_CUTS = (0.35, 0.55, 0.75)
+POINTS_A_HINT = 10
+MOST_POINTS = 30
+PEAKS_A_LOOK = 12
+HOT = 0.45
+SURE_MASK = 0.5
+HINT_CUTS = (0.25, 0.45, 0.65)
 RECTS_A_CUT = 3
 SAME_PROMPT_IOU = 0.7
 
 
-def choose_prompts(features: Tensor, hints: Tensor | None) -> tuple[Tensor, Tensor]:
+def first_prompts(features: Tensor, hints: Tensor | None) -> tuple[Tensor, Tensor]:
     """(n, 2) points and (m, 4) rects, as shares of the photo; at least one of each."""
     if hints is None:
         return _blind_prompts(features)
     return _hinted_points(features, hints), _hinted_rects(hints)
+
+
+def unexplained_peaks(hints: Tensor, found: Proposals, asked: Tensor) -> Tensor:
+    """(n, 2) points on hot spots that were not asked about, and that no sure, hot mask covers."""
+    assert found.masks is not None
+    hot = hints.amax(0)
+    grid = torch.tensor(hot.shape[::-1])
+    explaining = (found.scores > SURE_MASK) & ((found.masks * hot).sum((1, 2)) > HOT * found.masks.sum((1, 2)))
+    left = hot * (found.masks[explaining] < 0.2).all(0)
+    columns, rows = (asked * grid).long().T
+    left[rows, columns] = 0
+    peaks = (left == F.max_pool2d(left[None], 3, 1, 1)[0]) & (left > HOT)
+    return (peaks.nonzero()[left[peaks].argsort(descending=True)[:PEAKS_A_LOOK]].flip(1) + 0.5) / grid
 
 
 def _blind_prompts(features: Tensor) -> tuple[Tensor, Tensor]:

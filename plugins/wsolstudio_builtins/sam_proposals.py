@@ -1,5 +1,7 @@
 """SAM's masks as proposals."""
 
+from dataclasses import fields
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -12,9 +14,12 @@ from wsolstudio.extensions.proposals import Proposals, ProposalSource
 from wsolstudio.extensions.segmenter import Prompt
 from wsolstudio.extensions.tensors import clean_masks, mask_rects
 from wsolstudio_builtins.sam import Embedding, Sam
-from wsolstudio_builtins.sam_prompts import choose_prompts
+from wsolstudio_builtins.sam_prompts import first_prompts, unexplained_peaks
 
 SAME_RECT_IOU = 0.9
+SECOND_LOOKS = 2
+WHOLENESS = (0.33, 1.0, 0.75)
+"""Of SAM's three answers to a point: the first is mostly a part, and the last often a group."""
 
 
 class SamProposals(ProposalSource):
@@ -31,22 +36,42 @@ class SamProposals(ProposalSource):
         return self.propose_embedded(self.sam.embed(pixels), features, hints)
 
     def propose_embedded(self, embedding: Embedding, features: Tensor, hints: Tensor | None) -> Proposals:
-        points, rects = choose_prompts(features, hints)
-        at_points = self.sam.segment(embedding, points[:, None], torch.full((len(points), 1), Prompt.INSIDE))
+        shape = features.shape[0], features.shape[1]
+        points, rects = first_prompts(features, hints)
+        found = [self._at_points(embedding, points, shape)]
+        # In a crowd the first points reach only a few objects.
+        for _ in range(SECOND_LOOKS):
+            if hints is None or not len(peaks := unexplained_peaks(hints, _joined(found), points)):
+                break
+            found.append(self._at_points(embedding, peaks, shape))
+            points = torch.cat([points, peaks])
         corners = torch.tensor([Prompt.TOP_LEFT, Prompt.BOTTOM_RIGHT]).expand(len(rects), 2)
-        in_rects = self.sam.segment(embedding, rects.view(-1, 2, 2), corners)
-        logits, ious = (
-            torch.cat([a[:, 1:].flatten(0, 1), b.flatten(0, 1)]).cpu() for a, b in zip(at_points, in_rects, strict=True)
-        )
+        logits, ious = self.sam.segment(embedding, rects.view(-1, 2, 2), corners)
+        return _joined([*found, _proposals(logits, ious, torch.ones(ious.shape), shape)])
 
-        values = logits.float().numpy()
-        masks = torch.from_numpy(values > 0)
-        # A mask is stable if moving the cut hardly changes it.
-        stability = _areas(values > 1) / _areas(values > -1).clamp(min=1)
-        scores = ious * stability
-        keep = nms(mask_rects(masks), scores, SAME_RECT_IOU)
-        masks = clean_masks(masks[keep])
-        return Proposals(mask_rects(masks), scores[keep], F.adaptive_avg_pool2d(masks.float(), features.shape[:2]))
+    def _at_points(self, embedding: Embedding, points: Tensor, shape: tuple[int, int]) -> Proposals:
+        logits, ious = self.sam.segment(embedding, points[:, None], torch.full((len(points), 1), Prompt.INSIDE))
+        return _proposals(logits[:, 1:], ious[:, 1:], torch.tensor(WHOLENESS).expand(len(points), -1), shape)
+
+
+def _proposals(logits: Tensor, ious: Tensor, wholeness: Tensor, shape: tuple[int, int]) -> Proposals:
+    values = logits.flatten(0, 1).cpu().float().numpy()
+    masks = torch.from_numpy(values > 0)
+    # A mask is stable if moving the cut hardly changes it.
+    scores = ious.flatten().cpu() * _areas(values > 1) / _areas(values > -1).clamp(min=1)
+    keep = nms(mask_rects(masks), scores, SAME_RECT_IOU)
+    masks = clean_masks(masks[keep])
+    return Proposals(
+        mask_rects(masks), scores[keep], F.adaptive_avg_pool2d(masks.float(), shape), wholeness.flatten()[keep]
+    )
+
+
+def _joined(parts: list[Proposals]) -> Proposals:
+    rects, scores, masks, wholeness = (
+        torch.cat([getattr(part, field.name) for part in parts]) for field in fields(Proposals)
+    )
+    keep = nms(rects, scores, SAME_RECT_IOU)
+    return Proposals(rects[keep], scores[keep], masks[keep], wholeness[keep])
 
 
 def _areas(masks: np.ndarray) -> Tensor:

@@ -14,7 +14,7 @@ from wsolstudio.core.run import Example, Finding, Outcome, Settings
 from wsolstudio.engine import cache
 from wsolstudio.engine.heads_file import load_heads, method_class, save_heads
 from wsolstudio.engine.method import Method
-from wsolstudio.engine.reader import UnreadablePhoto
+from wsolstudio.engine.reader import NOTHING_READABLE, UnreadablePhoto
 from wsolstudio.engine.sampling import training_sample
 from wsolstudio.engine.signature import signature
 from wsolstudio.engine.workshop import Workshop
@@ -33,7 +33,7 @@ def localize(
         with _job():
             readable = _only(examples, method.reader.cache_features([example.picture for example in examples]))
             if not any(example.tags for example in readable):
-                raise StudioError("None of the tagged photos could be read. Is their drive connected?")
+                raise StudioError(NOTHING_READABLE)
             torch.manual_seed(settings.seed)
             method.train(training_sample(readable, settings.seed))
             save_heads(method, heads)

@@ -33,9 +33,12 @@ def pack_proposals(proposals: Proposals) -> dict[str, np.ndarray]:
     arrays = {"rects": rects[keep].numpy(), "scores": proposals.scores.float().cpu()[keep].numpy()}
     if proposals.masks is not None:
         arrays["masks"] = (proposals.masks.float().cpu()[keep] * MASK_LEVELS).round().to(torch.uint8).numpy()
+    if proposals.wholeness is not None:
+        arrays["wholeness"] = proposals.wholeness.float().cpu()[keep].numpy()
     return arrays
 
 
 def unpack_proposals(arrays: Arrays) -> Proposals:
     masks = torch.from_numpy(arrays["masks"]) / MASK_LEVELS if "masks" in arrays else None
-    return Proposals(torch.from_numpy(arrays["rects"]), torch.from_numpy(arrays["scores"]), masks)
+    wholeness = torch.from_numpy(arrays["wholeness"]) if "wholeness" in arrays else None
+    return Proposals(torch.from_numpy(arrays["rects"]), torch.from_numpy(arrays["scores"]), masks, wholeness)

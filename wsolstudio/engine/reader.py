@@ -24,6 +24,8 @@ PIXELS_A_PATCH = 20
 HINTS_COVERED = 0.5
 """Proposals are found again once less than this share of a tag's heat was among the hints that they were found with."""
 
+NOTHING_READABLE = "None of the tagged photos could be read. Is their drive connected?"
+
 Hinter = Callable[[Picture], Tensor]
 
 

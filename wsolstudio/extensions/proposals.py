@@ -24,6 +24,8 @@ class Proposals:
     """(n,) from 0 to 1: how sure the source is that the region is one thing."""
     masks: Tensor | None = None
     """(n, rows, columns): the share of each patch that is inside. None for a source that finds only rects."""
+    wholeness: Tensor | None = None
+    """(n,) from 0 to 1, low for what the source takes for a part of something. None if it cannot tell."""
 
 
 class ProposalSource(Model, ABC):

@@ -1,4 +1,4 @@
-"""The training sample's patch features, held in memory as one tensor."""
+"""The training sample's patch features, standardised and held in memory as one tensor."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,53 +6,82 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from wsolstudio.core.run import Example
+from wsolstudio.core.picture import Picture
 from wsolstudio.engine.reader import Reader, grid_shape
 
 PHOTOS_FOR_STATISTICS = 200
+MOST_CHANNELS = 384
+PHOTOS_AT_ONCE = 16
+PHOTO_MEAN_SHARE = 0.5
+"""Every patch carries something of its whole photo, which would let a tank or a sky give the tag away."""
+
+
+@dataclass(frozen=True)
+class Standard:
+    mean: Tensor
+    scale: Tensor
+    axes: Tensor
+    """The leading principal axes of a backbone with too many channels; empty for any other."""
+
+    @classmethod
+    def fit(cls, patches: Tensor) -> "Standard":
+        mean, scale = patches.mean(0), 1 / patches.std(0).clamp(min=1e-4)
+        if len(mean) <= MOST_CHANNELS:
+            return cls(mean, scale, torch.zeros(0))
+        scaled = (patches - mean) * scale
+        variances, axes = (part[..., -MOST_CHANNELS:] for part in torch.linalg.eigh(scaled.T @ scaled / len(scaled)))
+        return cls(mean, scale, axes / variances.mean().clamp(min=1e-4).sqrt())
+
+    def __call__(self, features: Tensor) -> Tensor:
+        """(rows, columns, channels) of one photo."""
+        centre = self.mean + PHOTO_MEAN_SHARE * (features.mean((0, 1)) - self.mean)
+        scaled = (features - centre).mul_(self.scale)
+        return scaled @ self.axes if len(self.axes) else scaled
 
 
 @dataclass(frozen=True)
 class Bank:
     patches: Tensor
-    """(photos, patches, channels), standardised, in bfloat16, padded with zeros."""
+    """(photos, patches, channels) in bfloat16, padded with zeros."""
     real: Tensor
     """(photos, patches): false on the padding."""
     border: Tensor
     """(photos, patches): true on the outermost patches."""
-    photo_means: Tensor
-    shapes: list[tuple[int, int]]
     tagged: Tensor
     """(photos, tags): 1 where the photo has the tag."""
-    mean: Tensor
-    deviation: Tensor
+    dtype: torch.dtype
+    """In which products with the patches are quickest."""
+
+    def slices(self) -> list[slice]:
+        return [slice(start, start + PHOTOS_AT_ONCE) for start in range(0, len(self.patches), PHOTOS_AT_ONCE)]
+
+    def respond(self, photos: slice | Tensor, weights: Tensor) -> Tensor:
+        """(photos, filters, patches) dot products with (filters, channels) weights."""
+        return (self.patches[photos].to(self.dtype) @ weights.T.to(self.dtype)).mT.float()
+
+    def sample(self, count: int) -> Tensor:
+        """(count, channels) patches at random."""
+        real = self.real.flatten().nonzero()[:, 0]
+        return self.patches.flatten(0, 1)[real[torch.randperm(len(real))[:count]]].float()
 
 
-def load_bank(reader: Reader, examples: Sequence[Example], tags: Sequence[str]) -> Bank:
+def load_bank(reader: Reader, pictures: Sequence[Picture], tagged: Tensor) -> tuple[Bank, Standard]:
     workshop = reader.workshop
-    pictures = [example.picture for example in examples]
     some = pictures[:: max(len(pictures) // PHOTOS_FOR_STATISTICS, 1)]
-    sample = torch.cat([reader.features(picture).flatten(0, 1)[::7].clone() for picture in some])
-    mean, deviation = sample.mean(0), sample.std(0).clamp(min=1e-4)
+    standard = Standard.fit(torch.cat([reader.features(picture).flatten(0, 1)[::7].clone() for picture in some]))
 
     shapes = [grid_shape(picture, reader.links.patches) for picture in pictures]
     most = max(rows * columns for rows, columns in shapes)
-    patches = torch.zeros(len(pictures), most, len(mean), dtype=torch.bfloat16)
+    patches = torch.zeros(len(pictures), most, min(len(standard.mean), MOST_CHANNELS), dtype=torch.bfloat16)
     real, border = torch.zeros(2, len(pictures), most, dtype=torch.bool)
-    photo_means = torch.zeros(len(pictures), len(mean))
 
     def load(index: int) -> None:
-        features = reader.features(pictures[index]).sub_(mean).div_(deviation)
         rows, columns = shapes[index]
-        patches[index, : rows * columns] = features.flatten(0, 1)
-        photo_means[index] = features.mean((0, 1))
+        patches[index, : rows * columns] = standard(reader.features(pictures[index])).flatten(0, 1)
         real[index, : rows * columns] = border[index, : rows * columns] = True
         border[index, : rows * columns].view(rows, columns)[1:-1, 1:-1] = False
 
     for _ in workshop.monitor.track(workshop.each(load, range(len(pictures))), "Loading features", len(pictures)):
         pass
-    tagged = torch.tensor([[tag in (example.tags or ()) for tag in tags] for example in examples]).float()
-    patches, real, border, photo_means, tagged = (
-        tensor.to(workshop.device) for tensor in (patches, real, border, photo_means, tagged)
-    )
-    return Bank(patches, real, border, photo_means, shapes, tagged, mean, deviation)
+    device, dtype = workshop.device, torch.bfloat16 if workshop.dtype == torch.bfloat16 else torch.float32
+    return Bank(patches.to(device), real.to(device), border.to(device), tagged.to(device), dtype), standard

@@ -1,70 +1,66 @@
-"""Phase one: a linear classifier on each patch, learned from the tags."""
+"""Heat over the whole of each object: what sets a tag's telling patches apart from its own photos' background.
+
+It is a linear discriminant, so it has a closed form, and a person's boxes can move it at no cost.
+"""
+
+from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor, nn
+from torch import Tensor
 
 from wsolstudio.engine.studio.bank import Bank
-from wsolstudio.engine.workshop import Workshop
+from wsolstudio.engine.studio.telling import patch_logits
 
-STEPS = 300
-BATCH = 32
-TOP_PATCHES = 48
-DROPOUT = 0.3
-PHOTO_MEAN_SHARE = 0.3
-BACKGROUND_WEIGHT = 0.3
-BACKGROUND_CLUSTERS = 256
-BACKGROUND_BORDER_SHARE = 0.87
+SHRINKAGE = 0.7
+"""Added to the covariance. More spreads the heat over the whole object; less tells like tags apart."""
+TELLING = (0.5, 0.7)
+BACKGROUND = (0.7, 1.2)
+PATCHES_FOR_COVARIANCE = 40_000
 
 
-class HeatHead(nn.Module):
-    weight: Tensor
-    bias: Tensor
-
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("weight", weight)
-        self.register_buffer("bias", bias)
-
-    def forward(self, features: Tensor) -> Tensor:
-        """(tags, rows, columns) logits of (rows, columns, channels) features."""
-        logits = features @ self.weight.T
-        return (logits - PHOTO_MEAN_SHARE * logits.mean((0, 1)) + self.bias).permute(2, 0, 1)
+def ramp(values: Tensor, low: float, high: float) -> Tensor:
+    return ((values - low) / (high - low)).clamp(0, 1)
 
 
-def background_patches(bank: Bank, dtype: torch.dtype) -> Tensor:
-    real = bank.real.flatten().nonzero()[:, 0]
-    sample = F.normalize(bank.patches.flatten(0, 1)[real[torch.randperm(len(real))[:40_000]]].float(), dim=1)
-    centres = sample[:BACKGROUND_CLUSTERS]
-    for _ in range(8):
-        nearest = (sample.to(dtype) @ centres.to(dtype).T).max(1).indices
-        centres = F.normalize(torch.zeros_like(centres).index_add_(0, nearest, sample), dim=1)
-    clusters = torch.cat([(some.to(dtype) @ centres.to(dtype).T).max(-1).indices for some in bank.patches.split(16)])
-    on_border, anywhere = (clusters[which].bincount(minlength=len(centres)) for which in (bank.border, bank.real))
-    usual = bank.border.sum() / bank.real.sum()
-    return (on_border > BACKGROUND_BORDER_SHARE * usual * anywhere)[clusters] & bank.real
+@dataclass(frozen=True)
+class Contrast:
+    objects: Tensor
+    """(tags, channels): the mean patch of each tag's objects."""
+    surroundings: Tensor
+    """(tags, channels): the mean background patch of each tag's photos."""
+    covariance: Tensor
+
+    def filters(self) -> tuple[Tensor, Tensor]:
+        """The weight and the bias with which a tag's background is 0 on average, and its objects are 1."""
+        shrunk = self.covariance + SHRINKAGE * torch.eye(len(self.covariance))
+        difference = self.objects - self.surroundings
+        weight = torch.linalg.solve(shrunk, difference.T).T
+        weight = weight / (weight * difference).sum(1, keepdim=True).clamp(min=1e-3)
+        return weight, -(weight * self.surroundings).sum(1)
 
 
-def train_heat(bank: Bank, workshop: Workshop) -> HeatHead:
-    dtype = workshop.dtype if workshop.dtype == torch.bfloat16 else torch.float32
-    background = background_patches(bank, dtype)
-    weight = bank.tagged.new_zeros(bank.tagged.shape[1], bank.patches.shape[2]).requires_grad_()
-    bias = bank.tagged.new_zeros(bank.tagged.shape[1]).requires_grad_()
-    optimiser = torch.optim.AdamW([weight, bias], 1e-2)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=STEPS)
-    for _ in workshop.monitor.track(range(STEPS), "Learning the tags", STEPS):
-        batch = torch.randperm(len(bank.patches))[:BATCH].to(workshop.device)
-        dropped = weight * F.dropout(torch.ones_like(weight[0]), DROPOUT)
-        logits = (bank.patches[batch].to(dtype) @ dropped.T.to(dtype)).mT.float()
-        logits = logits + (bias - PHOTO_MEAN_SHARE * bank.photo_means[batch] @ dropped.T)[..., None]
-        logits = logits.masked_fill(~bank.real[batch, None], -30)
-        loss = F.binary_cross_entropy_with_logits(logits.topk(TOP_PATCHES).values.mean(-1), bank.tagged[batch])
-        behind = background[batch, None]
-        loss = loss + BACKGROUND_WEIGHT * (F.softplus(logits) * behind).mean() / behind.float().mean().clamp(min=1e-6)
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-        workshop.monitor.plot(loss=loss.item())
-    folded = weight.detach().cpu() / bank.deviation
-    return HeatHead(folded, bias.detach().cpu() - (1 - PHOTO_MEAN_SHARE) * folded @ bank.mean)
+def measure_contrast(bank: Bank, backgroundness: Tensor, weight: Tensor, bias: Tensor) -> Contrast:
+    sums = weight.new_zeros(2, *weight.shape)
+    for some in bank.slices():
+        real, behind = bank.real[some, None], backgroundness[some, None]
+        logits = patch_logits(bank, some, weight, bias)
+        low, high = logits.masked_fill(~real, torch.inf).amin(2, keepdim=True), logits.amax(2, keepdim=True)
+        telling = ramp((logits - low) / (high - low).clamp(min=1e-6), *TELLING) * torch.exp(-behind)
+        for total, shares in zip(sums, (telling, ramp(behind, *BACKGROUND)), strict=True):
+            # Each photo counts the same, however large its object.
+            shares = F.normalize(shares, p=1, dim=2) * bank.tagged[some, :, None]
+            total += (shares.to(bank.dtype) @ bank.patches[some].to(bank.dtype)).float().sum(0)
+    objects, surroundings = (sums / bank.tagged.sum(0).clamp(min=1)[:, None]).cpu()
+    sample = bank.sample(PATCHES_FOR_COVARIANCE)
+    return Contrast(objects, surroundings, (sample.T @ sample / len(sample)).cpu())
+
+
+def compete(heat: Tensor, trusted: Tensor) -> Tensor:
+    """(tags, rows, columns): each tag yields a patch to the extent that one of the `trusted` is hotter there."""
+    return heat - (heat[trusted].amax(0) - heat).clamp(min=0)
+
+
+def relative(heat: Tensor) -> Tensor:
+    """Each map from 0 to its own peak."""
+    return (heat / heat.amax((-2, -1), keepdim=True).clamp(min=1e-3)).clamp(0, 1)

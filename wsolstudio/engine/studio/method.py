@@ -1,77 +1,223 @@
-"""Heat from the tags, masks prompted by the heat, and the masks that explain it."""
+"""Heat from the tags, proposals prompted by the heat, cues and three views to choose among them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 from typing import ClassVar
 
-import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
-from wsolstudio.core.box import Box
+from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
-from wsolstudio.core.run import Evidence, Example, Finding
+from wsolstudio.core.run import Example, Finding
+from wsolstudio.engine.cotraining.rects import overlaps
 from wsolstudio.engine.method import Method
-from wsolstudio.engine.reader import Links
-from wsolstudio.engine.studio.bank import load_bank
-from wsolstudio.engine.studio.heat import TOP_PATCHES, HeatHead, train_heat
+from wsolstudio.engine.reader import NOTHING_READABLE, Links
+from wsolstudio.engine.regions.sample import as_shares, given_objects
+from wsolstudio.engine.studio import findings
+from wsolstudio.engine.studio.candidates import Candidates, gather_candidates
+from wsolstudio.engine.studio.fixes import Taste, as_bags, corrected_contrast, learn_taste
+from wsolstudio.engine.studio.heat import compete, relative
+from wsolstudio.engine.studio.judging import SIGN_WEIGHTS, Judgement, calibrate, judge
+from wsolstudio.engine.studio.non_objects import non_objects
+from wsolstudio.engine.studio.phase_one import PhaseOne, learn_phase_one
+from wsolstudio.engine.studio.views import new_views, train_views
+
+SEEMS_PRESENT = 0.5
+WORTH_A_LOOK = 0.01
+WORTH_A_HINT = 0.2
+MOST_GUESSES = 6
+MOST_TRAINING_BAGS = 4000
+REJECTED_IOU = 0.6
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What the features alone say of a photo."""
+
+    patches: Tensor
+    presence: Tensor
+    tags: Tensor
+    """Those that it has or, if it is untagged, may have."""
+    heat: Tensor
+    hints: Tensor
+
+
+@dataclass(frozen=True)
+class Sight:
+    """A glance and the candidates that it leads to, without the patches, so that thousands fit in memory."""
+
+    presence: Tensor
+    heat: Tensor
+    candidates: Candidates | None
+    """None for an empty photo."""
 
 
 class Studio(Method):
     links_by_quality: ClassVar[Mapping[str, Links]] = {
         "fast": Links("dinov2-s", "segments"),
         "balanced": Links("dinov2-s", "sam"),
-        "best": Links("dinov2-b", "sam"),
+        "best": Links("dinov2-b", "sam", patches=1024),
     }
     gives_hints = True
-    training_seconds = 15.0
+    training_seconds = 45.0
 
     def train(self, examples: Sequence[Example]) -> None:
-        self.heat = train_heat(load_bank(self.reader, examples, self.tags), self.workshop)
+        tagged = torch.tensor([[tag in (example.tags or ()) for tag in self.tags] for example in examples])
+        pictures = [example.picture for example in examples]
+        self.phase_one = learn_phase_one(self.reader, pictures, tagged.float(), self.settings.seed)
+        torch.manual_seed(self.settings.seed)  # Whether or not phase one came from the cache.
+        self.non_objects = non_objects(self.tags, self.phase_one.tensors["symptoms"])
+        given = given_objects(examples, self.tags, torch.device("cpu"))
+        self._twins = _twins(self.tags, tagged, taught=set(given.tags.tolist()))
+        contrast = corrected_contrast(self.phase_one.contrast, given, lambda photo: self._patches(pictures[photo]))
+        self.heat_weight, self.heat_bias = contrast.filters()
+
+        self._seen = self._see_sample(examples)
+        photos = [photo for photo, picture in enumerate(pictures) if picture.key in self._seen]
+        parts = [part for photo in photos if (part := self._seen[pictures[photo].key].candidates)]
+        bag_photos = [photo for photo, part in zip(photos, parts, strict=True) for _ in range(len(part))]
+        candidates = Candidates.joined(parts)
+        given = as_bags(given, bag_photos, candidates.tags)
+        self.taste = learn_taste(candidates, given, len(self.tags))
+        priors = self.taste.priors(candidates).masked_fill(
+            torch.cat([self._barred(examples[photo], part) for photo, part in zip(photos, parts, strict=True)]), -50
+        )
+        self.rounds = train_views(
+            candidates, priors, tagged[bag_photos], given, self.workshop.device, self.workshop.monitor
+        )
+        self.sign_weights = calibrate(*self._verdicts([examples[photo] for photo in photos]))
 
     def prepare(self, examples: Sequence[Example]) -> list[Picture]:
         by_key = {example.picture.key: example for example in examples}
-        wanted = [example.picture for example in examples if example.tags != frozenset()]
-        found = self.reader.cache_proposals(wanted, lambda picture: self._hints(by_key[picture.key])[1])
-        return found + [example.picture for example in examples if example.tags == frozenset()]
 
-    def _hints(self, example: Example) -> tuple[list[int], Tensor, Tensor]:
-        logits = self.heat(self.reader.features(example.picture)).flatten(1)
-        likely = logits.topk(TOP_PATCHES).values.mean(1).sigmoid()
-        tags = [i for i, tag in enumerate(self.tags) if (tag in example.tags if example.tags else likely[i] > 0.5)]
-        tags = tags or [int(likely.argmax())]
-        heat = self.heat(self.reader.features(example.picture))[tags]
-        heat = heat - heat.amin((1, 2), keepdim=True)
-        return tags, (heat / heat.amax((1, 2), keepdim=True).clamp(min=1e-6) - 0.3).clamp(min=0) / 0.7, likely
+        def hints(picture: Picture) -> Tensor:
+            return self._glance(by_key[picture.key]).hints
+
+        empty = [example.picture for example in examples if example.tags == frozenset()]
+        others = [example.picture for example in examples if example.tags != frozenset()]
+        return empty + self.reader.cache_proposals(others, hints)
 
     def locate(self, example: Example) -> Finding:
-        picture = example.picture
-        if example.tags == frozenset():
-            return Finding(picture.key, ())
-        tags, hints, likely = self._hints(example)
-        proposals = self.reader.proposals(picture, hints)
-        assert proposals.masks is not None
-        rects = proposals.rects * torch.tensor([picture.width, picture.height] * 2)
-        boxes, evidence = [], []
-        for tag, hint in zip(tags, hints, strict=True):
-            hot = ((hint - 0.2) / 0.4).clamp(0, 1)
-            inside = (proposals.masks * hot).sum((1, 2))
-            scores = inside**2 / (proposals.masks.sum((1, 2)) * hot.sum()).clamp(min=1e-6) * proposals.scores
-            ranked = torch.cat([rects, scores[:, None]], 1)[scores.argsort(descending=True)[:40]].numpy()
-            boxes += [Box(self.tags[tag], tuple(row[:4].tolist()), float(row[4] * likely[tag])) for row in ranked[:1]]
-            evidence.append(
-                Evidence(self.tags[tag], (hint * 255).byte().numpy(), ranked, np.zeros((0, 3, 5), np.float32), 1)
-            )
-        boxes.sort(key=lambda box: -box.score)
-        return Finding(picture.key, tuple(boxes), tuple(evidence), 1 - min((box.score for box in boxes), default=0))
+        sight = self._seen.pop(example.picture.key, None) or self._see(example)
+        faults = findings.tag_faults(example, self.tags, sight.presence)
+        if sight.candidates is None:
+            return findings.unboxed(example, faults)
+        candidates, heat = sight.candidates, sight.heat
+        if example.tags is None:
+            likely = sight.presence[candidates.tags] > SEEMS_PRESENT
+            if not likely.any():
+                return findings.unboxed(example, faults)
+            candidates, heat = candidates[likely], heat[likely]
+        judgement = judge(candidates, self.taste, self.rounds, self._barred(example, candidates))
+        chances = judgement.chances(self.sign_weights)
+        if example.tags is None:
+            chances = chances * sight.presence[candidates.tags, None]
+        evidence = findings.evidence_for(example.picture, self.tags, judgement, candidates.rects, heat)
+        return findings.located(example, self.tags, judgement, chances, evidence, faults, self._twins)
 
     def detect(self, picture: Picture) -> Finding:
-        return self.locate(Example(picture, None))
+        sight = self._see(Example(picture, None))
+        assert sight.candidates
+        judgement = self._judge_freely(sight.candidates)
+        chances = judgement.chances(self.sign_weights) * sight.presence[judgement.tags, None]
+        return findings.detected(picture, self.tags, judgement, chances)
 
     def tag_heat(self, picture: Picture) -> Tensor:
-        return self.heat(self.reader.features(picture)).sigmoid()
+        return self._heat(self._patches(picture), slice(None)).clamp(0, 1)
 
     def state(self) -> dict[str, Tensor]:
-        return dict(self.heat.state_dict())
+        parts = {"phase one": self.phase_one.tensors, "taste": vars(self.taste), "views": self.rounds[-1].state_dict()}
+        own = {"heat_weight": self.heat_weight, "heat_bias": self.heat_bias, "sign_weights": self.sign_weights}
+        return own | {f"{part}/{name}": tensor for part, some in parts.items() for name, tensor in some.items()}
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
-        self.heat = HeatHead(state["weight"], state["bias"])
+        def part(prefix: str) -> dict[str, Tensor]:
+            return {name.removeprefix(prefix): tensor for name, tensor in state.items() if name.startswith(prefix)}
+
+        self.phase_one, self.taste = PhaseOne(part("phase one/")), Taste(**part("taste/"))
+        self.heat_weight, self.heat_bias = state["heat_weight"], state["heat_bias"]
+        self.sign_weights = state["sign_weights"]
+        views = new_views([state[f"views/{view}.body.1.weight"].shape[1] for view in range(3)], len(self.tags))
+        views.load_state_dict(part("views/"))
+        self.rounds = [views]
+
+    def _patches(self, picture: Picture) -> Tensor:
+        return self.phase_one.standard(self.reader.features(picture))
+
+    def _heat(self, patches: Tensor, tags: Tensor | slice) -> Tensor:
+        return F.linear(patches, self.heat_weight[tags], self.heat_bias[tags]).permute(2, 0, 1)
+
+    def _glance(self, example: Example) -> Glance:
+        patches = self._patches(example.picture)
+        presence = self.phase_one.presence(patches)
+        if example.tags is None:
+            tags = presence.argsort(descending=True)[: min(max(int((presence > WORTH_A_LOOK).sum()), 1), MOST_GUESSES)]
+            trusted = presence[tags] >= presence.max().clamp(max=WORTH_A_HINT)
+        else:
+            tags = torch.tensor([tag in example.tags for tag in self.tags]).nonzero()[:, 0]
+            trusted = torch.ones_like(tags, dtype=torch.bool)
+        heat = self._heat(patches, tags)
+        return Glance(patches, presence, tags, compete(heat, trusted), relative(heat[trusted]))
+
+    def _see(self, example: Example) -> Sight:
+        if example.tags == frozenset():
+            return Sight(self.phase_one.presence(self._patches(example.picture)), torch.zeros(0), None)
+        glance = self._glance(example)
+        proposals = self.reader.proposals(example.picture, glance.hints)
+        summary = self.phase_one.summary(glance.patches)
+        candidates = gather_candidates(glance.tags, glance.heat, glance.patches, summary, proposals)
+        return Sight(glance.presence, glance.heat, candidates)
+
+    def _see_sample(self, examples: Sequence[Example]) -> dict[str, Sight]:
+        """The photos that the views learn from, kept for when their boxes are chosen."""
+        readable = {picture.key for picture in self.prepare(examples)}
+        usable = [example for example in examples if example.tags and example.picture.key in readable]
+        usable.sort(key=lambda example: not example.decisions)
+        bags = accumulate(len(example.tags or ()) for example in usable)
+        usable = [example for example, count in zip(usable, bags, strict=True) if count <= MOST_TRAINING_BAGS]
+        if not usable:
+            raise StudioError(NOTHING_READABLE)
+        sights = self.workshop.monitor.track(self.workshop.each(self._see, usable), "Weighing proposals", len(usable))
+        return {example.picture.key: sight for sight, example in zip(sights, usable, strict=True)}
+
+    def _decided(self, example: Example, candidates: Candidates, rects: Tensor, rejected: bool) -> Tensor:
+        """(bags, n): how far each of (bags, n, 4) rects overlaps a box of its tag that was rejected, or confirmed."""
+        most = torch.zeros(rects.shape[:2])
+        for box in example.decisions:
+            if box.tag in self.tags and box.state.confirmed != rejected:
+                mine = candidates.tags == self.tags.index(box.tag)
+                most = most.maximum(overlaps(rects, as_shares([box.rect], example.picture)) * mine[:, None])
+        return most
+
+    def _barred(self, example: Example, candidates: Candidates) -> Tensor:
+        return self._decided(example, candidates, candidates.rects, rejected=True) > REJECTED_IOU
+
+    def _judge_freely(self, candidates: Candidates) -> Judgement:
+        return judge(candidates, self.taste, self.rounds[-1:], torch.zeros_like(candidates.present))
+
+    def _verdicts(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        """The signs of the boxes that a person's decisions show to be right or wrong, and which they are."""
+        signs, correct = [torch.zeros(0, len(SIGN_WEIGHTS))], [torch.zeros(0, dtype=torch.bool)]
+        for example in examples:
+            if example.decisions and (candidates := self._seen[example.picture.key].candidates):
+                judgement = self._judge_freely(candidates)
+                on_object, on_rejected = (
+                    self._decided(example, candidates, judgement.rects, no) for no in (False, True)
+                )
+                known = judgement.valid & ((on_object > 0.1) | (on_rejected > REJECTED_IOU))
+                signs.append(judgement.signs[known])
+                correct.append(on_object[known] >= 0.5)
+        return torch.cat(signs), torch.cat(correct)
+
+
+def _twins(tags: Sequence[str], tagged: Tensor, taught: set[int]) -> dict[str, str]:
+    """For each tag that is on exactly the photos of another, that other. Only a person's boxes can tell them apart."""
+    groups = defaultdict(list)
+    for number, tag in enumerate(tags):
+        if number not in taught:
+            groups[tagged[:, number].numpy().tobytes()].append(tag)
+    return {tag: group[place - 1] for group in groups.values() if len(group) > 1 for place, tag in enumerate(group)}

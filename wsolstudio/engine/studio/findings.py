@@ -1,0 +1,124 @@
+"""From a judgement to what the person sees: boxes, the evidence for them, and the doubt in words."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor
+
+from wsolstudio.core.box import Box
+from wsolstudio.core.picture import Picture
+from wsolstudio.core.run import Evidence, Example, Finding
+from wsolstudio.engine.cotraining.rects import mean_overlap
+from wsolstudio.engine.studio.heat import relative
+from wsolstudio.engine.studio.judging import Judgement
+
+FOUND = 0.05
+"""A tag whose best box scores less is not found."""
+FURTHER = 0.3
+"""The score that a tag's other boxes need. At about half the F1 to be expected, one more box neither gains nor loses."""
+FAINT = 0.25
+"""Nor is a tag found if its best box is this cool, where its usual object has 1."""
+DETECTED = 0.002
+FURTHER_RISK = 0.1
+TAG_FAULT = 0.5
+PROPOSALS_SHOWN = 30
+
+
+def located(
+    example: Example,
+    tags: Sequence[str],
+    judgement: Judgement,
+    chances: Tensor,
+    evidence: Sequence[Evidence],
+    faults: Mapping[str, float],
+    twins: Mapping[str, str],
+) -> Finding:
+    boxes, reasons, certainty = [], [], 1.0
+    settled = {box.tag for box in example.decisions if box.state.confirmed}
+    for bag, number in enumerate(judgement.tags.tolist()):
+        tag, scores = tags[number], chances[bag].tolist()
+        best = max(range(len(scores)), key=scores.__getitem__)
+        found = scores[best] >= FOUND and float(judgement.sign("strength")[bag, best].exp()) >= FAINT
+        kept = [pick for pick, score in enumerate(scores) if found and (pick == best or score >= FURTHER)]
+        boxes += [_box(example.picture, tag, judgement.rects[bag, pick], scores[pick]) for pick in kept]
+        if tag in settled:
+            continue
+        unsure = [min(score, 1 - score) for pick, score in enumerate(scores) if pick != best]
+        certainty *= scores[best] * found * (1 - FURTHER_RISK * min(sum(unsure), 1)) * (0.5 if tag in twins else 1)
+        reasons += _reasons(tag, judgement, bag, best, scores) if found else [f"“{tag}” was not found."]
+        if tag in twins:
+            reasons.append(f"“{tag}” and “{twins[tag]}” are on the same photos, so their boxes may be swapped.")
+    reasons += unboxed(example, faults).reasons
+    boxes.sort(key=lambda box: -box.score)
+    return Finding(example.picture.key, tuple(boxes), tuple(evidence), 1 - certainty, tuple(reasons), faults)
+
+
+def unboxed(example: Example, faults: Mapping[str, float]) -> Finding:
+    """Of a photo that is said to be empty, or is untagged and seems so."""
+    missing = {tag: fault for tag, fault in faults.items() if tag not in (example.tags or ())}
+    reasons = tuple(f"It seems to show “{tag}”, which it is not tagged with." for tag in missing)
+    return Finding(example.picture.key, (), (), max(missing.values(), default=0), reasons, faults)
+
+
+def detected(picture: Picture, tags: Sequence[str], judgement: Judgement, chances: Tensor) -> Finding:
+    boxes = [
+        _box(picture, tags[judgement.tags[bag]], judgement.rects[bag, pick], float(chances[bag, pick]))
+        for bag, pick in (chances > DETECTED).nonzero().tolist()
+    ]
+    return Finding(picture.key, tuple(sorted(boxes, key=lambda box: -box.score)))
+
+
+def tag_faults(example: Example, tags: Sequence[str], presence: Tensor) -> dict[str, float]:
+    if example.tags is None:
+        return {}
+    settled = {box.tag for box in example.decisions if box.state.confirmed}
+    odds = ((tag, abs((tag in example.tags) - chance)) for tag, chance in zip(tags, presence.tolist(), strict=True))
+    return {tag: fault for tag, fault in odds if fault > TAG_FAULT and tag not in settled}
+
+
+def evidence_for(
+    picture: Picture, tags: Sequence[str], judgement: Judgement, rects: Tensor, heat: Tensor
+) -> list[Evidence]:
+    """`rects` are the candidates'."""
+    pixels = rects * _size(picture)
+    maps = (255 * relative(heat)).round().to(torch.uint8).numpy()
+    shown = []
+    for bag, number in enumerate(judgement.tags.tolist()):
+        scores, order = judgement.scores[bag].topk(min(PROPOSALS_SHOWN, int(judgement.scores[bag].isfinite().sum())))
+        view_scores, view_choices = judgement.view_scores[:, :, bag].max(2)
+        views = torch.cat([pixels[bag, view_choices], _as_share(view_scores)[..., None]], 2)
+        proposals = torch.cat([pixels[bag, order], _as_share(scores)[:, None]], 1)
+        agreement = float(mean_overlap(views[-1, :, :4]))
+        shown.append(Evidence(tags[number], maps[bag], proposals.numpy(), views.numpy(), agreement))
+    return shown
+
+
+def _reasons(tag: str, judgement: Judgement, bag: int, best: int, scores: Sequence[float]) -> list[str]:
+    def sign(name: str) -> float:
+        return float(judgement.sign(name)[bag, best])
+
+    unsure_others = any(pick != best and 0.15 < score < 0.6 for pick, score in enumerate(scores))
+    reasons = {
+        f"The views disagree on where “{tag}” is.": sign("agreement") < 0.6,
+        f"A larger or smaller box for “{tag}” scores nearly as well.": math.exp(sign("lead")) < 0.55,
+        f"The box for “{tag}” looks less like it than usual.": math.exp(sign("strength")) < 0.5,
+        f"Another tag claims the box for “{tag}”.": sign("claimed") > 0.3,
+        f"It is unclear how many of “{tag}” there are.": unsure_others,
+    }
+    named = [reason for reason, holds in reasons.items() if holds]
+    return named or [f"No proposal fits “{tag}” well."] * (scores[best] < 0.6)
+
+
+def _as_share(logarithms: Tensor) -> Tensor:
+    """A score is the product of many shares; its root spreads over 0 to 1 as one share does."""
+    return (logarithms / 6).exp().clamp(max=1)
+
+
+def _size(picture: Picture) -> Tensor:
+    return torch.tensor([picture.width, picture.height] * 2)
+
+
+def _box(picture: Picture, tag: str, shares: Tensor, score: float) -> Box:
+    x0, y0, x1, y1 = (shares * _size(picture)).tolist()
+    return Box(tag, (x0, y0, x1, y1), score)

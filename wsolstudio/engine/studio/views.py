@@ -1,0 +1,89 @@
+"""Phase two: three views of each candidate teach one another what a whole object of each tag is like.
+
+One sees the features in and round the mask, one their layout over the rect, and one the layout of the heat.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from wsolstudio.core.progress import Monitor
+from wsolstudio.engine.cotraining.bags import Bags, Objects
+from wsolstudio.engine.cotraining.rounds import Schedule, cotrain
+from wsolstudio.engine.cotraining.view import Outputs, View, look
+from wsolstudio.engine.regions.dropout import SharedDropout
+from wsolstudio.engine.studio.candidates import Candidates
+from wsolstudio.engine.studio.selection import pick_objects
+
+WIDTH = 128
+DROPOUTS = (0.5, 0.5, 0.05)
+ROUNDS = 3
+STEPS = 150
+FEWEST_STEPS = 40
+SEEDS_A_BAG = 8
+SEED_REACH = 4.0
+TEACHING_WEIGHT = 3.0
+"""Of the other views beside the prior, when they locate a view's lesson."""
+VIEW_WEIGHTS = (1.0, 1.0, 0.3)
+"""Of each view beside the prior, in the end. The last mostly repeats the prior."""
+FLOOR = 1e-3
+
+
+def new_views(widths: Sequence[int], tags: int) -> nn.ModuleList:
+    return nn.ModuleList(
+        View(nn.Sequential(SharedDropout(dropout), nn.Linear(width, WIDTH), nn.GELU()), WIDTH, tags)
+        for width, dropout in zip(widths, DROPOUTS, strict=True)
+    ).eval()
+
+
+def train_views(
+    candidates: Candidates, priors: Tensor, tagged: Tensor, given: Objects, device: torch.device, monitor: Monitor
+) -> list[nn.ModuleList]:
+    """The views after each round, on the CPU. `tagged` is (bags, tags), and the `photos` of `given` are bags."""
+    usual = priors.masked_fill(~candidates.present, -torch.inf).amax(1).median()
+
+    def locate(scores: Tensor, some: slice) -> Objects:
+        bags = candidates[some]
+        picks = pick_objects(bags, scores, SEEDS_A_BAG, SEED_REACH)
+        which, turn = (picks.valid & (picks.inside < 0.8)).nonzero().unbind(1)
+        trust = 2 * ((picks.merit[which, turn] - usual) / 3).sigmoid()
+        return Objects.located(which, bags.tags[which], bags.rects[which, picks.index[which, turn]], trust)
+
+    def locate_by_views(outputs: Outputs, some: slice) -> Objects:
+        opinion = _own_tag(outputs.scores.cpu(), candidates.tags[some])
+        return _to(locate(priors[some] + TEACHING_WEIGHT * opinion, some), device)
+
+    bags = _as_bags(candidates, tagged, device)
+    seeds = _to(Objects.joined([locate(priors, slice(None)), given]), device)
+    steps = min(STEPS, FEWEST_STEPS + len(candidates))
+    schedule = Schedule(rounds=ROUNDS, steps=steps, batch=256, positive_iou=0.6, regression=0)
+    views = new_views([seen.shape[2] for seen in bags.inputs], tagged.shape[1])
+    return [team.cpu() for team in cotrain(list(views), bags, seeds, locate_by_views, schedule, monitor)]
+
+
+def opinions(views: nn.ModuleList, candidates: Candidates) -> Tensor:
+    """(3, bags, candidates): each view's logarithm of the probability that the candidate is an object of the tag."""
+    looks, layout, heat_layout = (
+        outputs.scores for outputs in look(views, _as_bags(candidates, torch.zeros(0), torch.device("cpu")))
+    )
+    # The heat's layout does not say whose heat it is, so that view speaks for any tag.
+    any_tag = heat_layout.sum(2).clamp(min=FLOOR).log()
+    return torch.stack([_own_tag(looks, candidates.tags), _own_tag(layout, candidates.tags), any_tag])
+
+
+def verdict(view_opinions: Tensor) -> Tensor:
+    return torch.tensordot(torch.tensor(VIEW_WEIGHTS), view_opinions, 1)
+
+
+def _own_tag(scores: Tensor, tags: Tensor) -> Tensor:
+    return scores[torch.arange(len(tags)), :, tags].clamp(min=FLOOR).log()
+
+
+def _as_bags(candidates: Candidates, tagged: Tensor, device: torch.device) -> Bags:
+    inputs = tuple(seen.to(device) for seen in (candidates.looks, candidates.layout, candidates.heat_layout))
+    return Bags(inputs, candidates.rects.to(device), candidates.present.to(device), tagged.to(device))
+
+
+def _to(objects: Objects, device: torch.device) -> Objects:
+    return Objects(*(tensor.to(device) for tensor in vars(objects).values()))
