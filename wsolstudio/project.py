@@ -16,7 +16,6 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Photo, PhotoState
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import Estimate, Finding, Settings
-from wsolstudio.extensions.discovery import Kind, load_plugin
 from wsolstudio.store import Store, removed_on_failure
 from wsolstudio.workflows.pointing import Pointing, outline_boxes
 
@@ -86,6 +85,14 @@ class Project:
         from wsolstudio.workflows.importing import as_before
 
         return as_before(self._store, plan, monitor or Monitor())
+
+    def plan_import(
+        self, source: str | Path, options: ImportOptions | None = None, monitor: Monitor | None = None
+    ) -> ImportPlan:
+        """What `import_photos` would bring in."""
+        from wsolstudio.workflows.importing import plan_import
+
+        return plan_import(self._store, Path(source), options, monitor)
 
     def import_plan(self, plan: ImportPlan, monitor: Monitor | None = None) -> ImportReport:
         from wsolstudio.workflows.importing import apply_plan
@@ -173,28 +180,27 @@ class Project:
 
         return near_duplicates(list(self.photos), monitor or Monitor())
 
-    def evaluate(self, truth: str | Path, monitor: Monitor | None = None) -> Evaluation:
+    def evaluate(self, truth: str | Path, monitor: Monitor | None = None, encoding: str | None = None) -> Evaluation:
         """Score the boxes against VOC, COCO or YOLO annotations."""
         from wsolstudio.workflows.evaluate import evaluate
 
-        return evaluate(list(self.photos), Path(truth), monitor or Monitor())
+        return evaluate(list(self.photos), Path(truth), monitor or Monitor(), self.tags.imported_names(), encoding)
 
-    def load_known(self, truth: str | Path, monitor: Monitor | None = None) -> int:
+    def load_known(self, truth: str | Path, monitor: Monitor | None = None, encoding: str | None = None) -> int:
         """Keep true boxes to be shown beside the project's own. Returns how many. They never reach training."""
         from wsolstudio.workflows.evaluate import known_boxes
 
-        boxes = known_boxes(list(self.photos), Path(truth), monitor or Monitor())
+        boxes = known_boxes(list(self.photos), Path(truth), monitor or Monitor(), self.tags.imported_names(), encoding)
         self.known.replace(boxes)
         return sum(map(len, boxes.values()))
 
     @staticmethod
     def check_export(out: str | Path, options: ExportOptions | None = None) -> None:
         """Raises StudioError at once if such an export cannot go there."""
-        from wsolstudio.workflows.export_place import check_place
+        from wsolstudio.workflows.export import checked_exporter
+        from wsolstudio.workflows.export_plan import ExportOptions
 
-        if options and options.masks and not load_plugin(Kind.EXPORTER, options.format).holds_masks:
-            raise StudioError(f"The format {options.format} has no place for masks. Export as COCO, or without masks.")
-        check_place(Path(out))
+        checked_exporter(Path(out), options or ExportOptions())
 
     def plan_export(self, options: ExportOptions | None = None, monitor: Monitor | None = None) -> ExportPlan:
         """What would go out and what would be left out. Nothing is written."""

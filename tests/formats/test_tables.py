@@ -68,12 +68,6 @@ def test_encodings(tmp_path, encoding, tag, rows):
     assert read(tmp_path, text, encoding=encoding) == {"a.jpg": {tag}}
 
 
-def test_a_guessed_encoding_is_noted(tmp_path):
-    (tmp_path / "t.csv").write_bytes(("a.jpg,кошка\nb.jpg,собака\n" * 30).encode("cp1251"))
-    [note] = read_table(tmp_path / "t.csv", NameIndex(NAMES)).notes
-    assert "кошка" in note and "UTF-8" in note
-
-
 def test_spaces_separate_only_on_request(tmp_path):
     text = "image_name,tags\na,cat dog\nb,cat\nc,dog\n"
     assert read(tmp_path, text)["a.jpg"] == {"cat dog"}

@@ -127,6 +127,19 @@ def test_a_file_that_lost_much_is_refused_by_name(tmp_path, suffix, padding):
         identify(path)
 
 
+@pytest.mark.parametrize("suffix", ["png", "gif", "webp", "avif", "jp2"])
+def test_zeros_in_place_of_a_files_end_are_damage_and_after_it_are_not(tmp_path, suffix):
+    smooth = marked().resize((480, 320), Image.Resampling.BICUBIC).quantize(64).convert("RGB")
+    smooth.save(path := tmp_path / f"a.{suffix}")
+    whole, key = path.read_bytes(), identify(path).key
+    path.write_bytes(whole + bytes(5000))
+    assert identify(path).key == key
+    for tenths in range(3, 9):
+        path.write_bytes(whole[: len(whole) * tenths // 10].ljust(len(whole), b"\0"))
+        with pytest.raises(StudioError, match=f"a.{suffix}"):
+            identify(path)
+
+
 def test_a_missing_file_is_named(tmp_path):
     picture = identify(save(tmp_path / "gone.jpg"))
     picture.path.unlink()

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
-from tests.photo_files import collection, save, save_clip, save_dng, with_xmp, xmp
+from tests.photo_files import collection, save, save_clip, save_dng, with_iptc, with_xmp, xmp
 from wsolstudio.core.box import BoxState
 from wsolstudio.core.errors import Cancelled, StudioError
 from wsolstudio.core.photo import PhotoState
@@ -266,3 +266,68 @@ def test_yolo_class_numbers_survive_an_unused_class(store, tmp_path):
     assert store.tags.names(Role.OBJECT) == ["zebra", "other", "ant"]
     [photo] = store.photos
     assert (photo.split, photo.boxes[0].tag, photo.boxes[0].rect) == ("train", "ant", (24, 16, 72, 48))
+
+
+@pytest.mark.parametrize(("first_id", "classes"), [(1, ["zebra", "yak", "ant"]), (0, ["yak", "ant"])])
+def test_coco_ids_survive_an_unused_class(store, pets, tmp_path, first_id, classes):
+    content = {
+        "images": [{"id": 1, "file_name": "a.jpg"}],
+        "categories": [{"id": id_, "name": name} for id_, name in enumerate(["zebra", "yak", "ant"], first_id)],
+        "annotations": [{"image_id": 1, "category_id": first_id + 2, "bbox": [1, 2, 30, 40]}],
+    }
+    (tmp_path / "t.json").write_text(json.dumps(content))
+    import_photos(store, pets, ImportOptions(tags=tmp_path / "t.json"))
+    assert store.tags.names() == classes
+
+
+CAT = "кошка".encode("cp1251")
+IN_A_CODE_PAGE = {
+    "table": {"t.csv": b"a.jpg," + CAT},
+    "voc": {
+        "a.xml": b"<annotation><object><name>%s</name><bndbox><xmin>2</xmin><ymin>2</ymin><xmax>9</xmax><ymax>9</ymax>"
+        b"</bndbox></object></annotation>" % CAT
+    },
+    "coco": {
+        "t.json": b'{"images": [{"id": 1, "file_name": "a.jpg"}], "categories": [{"id": 1, "name": "%s"}],'
+        b'"annotations": [{"image_id": 1, "category_id": 1}]}' % CAT
+    },
+    "yolo": {"classes.txt": CAT, "a.txt": b"0 0.5 0.5 0.2 0.2"},
+    "keywords": {},
+}
+
+
+@pytest.mark.parametrize("source", IN_A_CODE_PAGE)
+def test_tags_in_a_code_page_stop_the_import_until_it_is_named_once(store, tmp_path, source):
+    photo = save(tmp_path / "trip/a.jpg")
+    for name, content in (IN_A_CODE_PAGE[source] or {"a.jpg": with_iptc(photo.read_bytes(), CAT)}).items():
+        photo.with_name(name).write_bytes(content)
+    with pytest.raises(StudioError, match="--encoding"):
+        import_photos(store, photo.parent)
+    assert len(store.photos) == 0
+    import_photos(store, photo.parent, ImportOptions(encoding="windows-1251"))
+    assert len(import_again(store)) == 1
+    assert tags_of(store) == {"a.jpg": ["кошка"]}
+
+
+def test_a_code_page_in_what_is_not_read_stops_nothing(store, pets):
+    (pets / "prices.csv").write_bytes(CAT)
+    (pets / "cat/a.jpg").write_bytes(with_iptc((pets / "cat/a.jpg").read_bytes(), CAT))
+    assert import_photos(store, pets).plan.tag_source is TagSource.FOLDERS
+    (pets / "cat/a.xmp").write_bytes(xmp(subject=["кошка"]))
+    import_photos(store, pets, ImportOptions(tag_source=TagSource.KEYWORDS))
+    assert store.tags.get("кошка").photo_count == 1
+
+
+def test_a_table_that_was_found_and_is_unclear_says_why(tmp_path):
+    (collection(tmp_path, "a.jpg") / "t.csv").write_text("file,kind,place\na.jpg,cat,home\n")
+    with pytest.raises(StudioError, match="which column"):
+        scan(tmp_path)
+
+
+def test_options_may_be_text_and_are_checked(store, pets):
+    (pets / "t.csv").write_text("a.jpg,lion\n")
+    import_photos(store, pets, ImportOptions(tag_source="table", tags=str(pets / "t.csv"), roles={"lion": "ignored"}))
+    assert store.tags.names(Role.IGNORED) == ["lion"]
+    for options in ({"tag_source": "exif"}, {"roles": {"lion": "cat"}}, {"encoding": "klingon"}):
+        with pytest.raises(StudioError, match=r"exif|cat|klingon"):
+            ImportOptions(**options)

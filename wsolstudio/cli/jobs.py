@@ -11,6 +11,7 @@ import wsolstudio
 from wsolstudio.cli.options import (
     PATH,
     device_option,
+    encoding_option,
     export_options,
     import_options,
     json_option,
@@ -25,10 +26,11 @@ from wsolstudio.core.tag import Role
 from wsolstudio.core.wording import counted
 
 if TYPE_CHECKING:
+    from wsolstudio.core.progress import Monitor
     from wsolstudio.core.run import Settings
     from wsolstudio.project import Project
     from wsolstudio.workflows.export_plan import ExportOptions
-    from wsolstudio.workflows.import_plan import ImportOptions
+    from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan
 
 
 def import_into(folder: Path, source: Path, reading: ImportOptions, needs_tags: bool = False) -> None:
@@ -39,7 +41,7 @@ def import_into(folder: Path, source: Path, reading: ImportOptions, needs_tags: 
                 report = project.import_photos(source, reading, monitor)
         else:
             plan = wsolstudio.Project.scan(source, reading, monitor)
-            if needs_tags and not any(tag.role is Role.OBJECT for tag in plan.tags):
+            if needs_tags and not any(tag.role is Role.OBJECT and tag.photo_count for tag in plan.tags):
                 raise StudioError(
                     f"No photo in {source} has an object tag. Sort them into a folder for each tag, or give --tags."
                 )
@@ -105,13 +107,20 @@ def import_(project: Path, source: Path | None, reading: ImportOptions, preview:
         say(*(line for report in reports for line in report.lines()))
     elif preview:
         with watching() as monitor:
-            plan = wsolstudio.Project.scan(source, reading, monitor)
+            plan = _preview(project, source, reading, monitor)
         for line in (*map(str, plan.skipped), *plan.notes):
             note(line)
         say(f"Would import {counted(len(plan.photos), 'photo')}. {plan.description}")
         print_table(("Tag", "Photos", "Role", ""), [(t.name, t.photo_count, t.role, t.reason) for t in plan.tags])
     else:
         import_into(project, source, reading)
+
+
+def _preview(folder: Path, source: Path, reading: ImportOptions, monitor: Monitor) -> ImportPlan:
+    if not wsolstudio.Project.exists(folder):
+        return wsolstudio.Project.scan(source, reading, monitor)
+    with wsolstudio.Project(folder) as project:
+        return project.plan_import(source, reading, monitor)
 
 
 @click.command()
@@ -159,12 +168,13 @@ def detect(project: Project, source: Path, device: str, as_json: bool) -> None:
 @click.argument("truth", type=PATH)
 @json_option
 @click.option("--keep", is_flag=True, help="Keep the true boxes, for the window to show. They never reach training.")
-def evaluate(project: Project, truth: Path, as_json: bool, keep: bool) -> None:
+@encoding_option
+def evaluate(project: Project, truth: Path, as_json: bool, keep: bool, encoding: str | None) -> None:
     """Score the boxes against VOC, COCO or YOLO annotations."""
     with watching() as monitor:
-        result = project.evaluate(truth, monitor)
+        result = project.evaluate(truth, monitor, encoding)
     if keep:
-        project.load_known(truth)
+        project.load_known(truth, encoding=encoding)
     if as_json:
         print_json(result.as_json())
         return

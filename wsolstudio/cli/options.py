@@ -76,14 +76,14 @@ def _group(name: str, make: Callable[..., object], options: dict[str, dict[str, 
     return decorate
 
 
-def _import_options(tags_from: str | None, role: tuple[str, ...], **rest: Any) -> ImportOptions:
+def _import_options(tags_from: TagSource | None, role: tuple[str, ...], **rest: Any) -> ImportOptions:
     roles = {}
     for choice in role:
         tag, _, name = choice.rpartition("=")
         if not tag or name not in ROLES.choices:
             raise click.BadParameter(f"{choice!r} is not TAG=object, TAG=empty or TAG=ignored.", param_hint="--role")
         roles[tag] = Role(name)
-    return ImportOptions(tag_source=TagSource(tags_from) if tags_from else None, roles=roles, **rest)
+    return ImportOptions(tag_source=tags_from, roles=roles, **rest)
 
 
 def _export_options(**values: Any) -> object:
@@ -115,7 +115,9 @@ class Filter:
 
 
 _DEVICE: dict[str, Any] = {"type": click.Choice(DEVICES), "default": "auto", "help": "Where the models run."}
+_ENCODING: dict[str, Any] = {"metavar": "NAME", "help": "Of text that is neither Unicode nor Windows-1252, as cp1251."}
 
+encoding_option = click.option("--encoding", **_ENCODING)
 device_option = click.option("--device", **_DEVICE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 photos_argument = click.argument("photos", metavar="[PHOTO]...", nargs=-1)
@@ -145,6 +147,7 @@ import_options = _group(
         },
         "--folder-level": {"type": click.IntRange(1), "default": 1, "help": "Which folder below SOURCE is the tag."},
         "--split-on-spaces": {"is_flag": True, "help": "Spaces separate the tags in a table's lists."},
+        "--encoding": _ENCODING,
         "--frame-step": {"type": click.IntRange(1), "help": "Take every Nth frame of a clip, not one a second."},
         "--role": {"multiple": True, "metavar": "TAG=ROLE", "help": "object, empty or ignored. May be repeated."},
     },

@@ -13,6 +13,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import tidy_tag
 from wsolstudio.formats.folders import split_named
 from wsolstudio.formats.manifest import MANIFEST, is_export
+from wsolstudio.formats.text import UnknownEncoding
 
 T = TypeVar("T")
 
@@ -29,7 +30,8 @@ class Malformed(Exception):
 class AnnotationFiles:
     """The files at or below a path that may hold annotations."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.encoding = encoding
         self.path = Path(os.path.abspath(path))  # noqa: PTH100 (`resolve` would lose the names of linked folders)
         self.root = self.path if self.path.is_dir() else self.path.parent
         self._by_suffix = defaultdict(list)
@@ -50,6 +52,8 @@ class AnnotationFiles:
                 results[file] = read(file)
             except Malformed as error:
                 notes.append(f"Skipped {self.name_of(file)}: {error}.")
+            except UnknownEncoding:  # The others are likely to share it, and one option puts them all right.
+                raise
             except StudioError as error:
                 notes.append(str(error))
         return results

@@ -24,11 +24,11 @@ def annotation_format(path: Path) -> str | None:
         return None
 
 
-def read_annotations(path: Path) -> Annotations:
+def read_annotations(path: Path, encoding: str | None = None) -> Annotations:
     """Raises StudioError if there are none at the path, or if none of them can be read."""
     try:
         path.stat()
-        files = AnnotationFiles(path)
+        files = AnnotationFiles(path, encoding)
         if (name := _format_of(files)) is None:
             raise StudioError(
                 f"There are no annotations in {path}. Give a COCO JSON file, or the folder of a VOC or YOLO data set."

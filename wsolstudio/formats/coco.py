@@ -129,7 +129,7 @@ def read_coco(files: AnnotationFiles) -> Annotations:
 
 def _read_file(file: Path, files: AnnotationFiles) -> Annotations:
     try:
-        content = json.loads(read_text(file, MAX_FILE_BYTES), object_hook=_without_outline)
+        content = json.loads(read_text(file, files.encoding, MAX_FILE_BYTES), object_hook=_without_outline)
     except (ValueError, RecursionError) as error:
         raise Malformed(f"it is not valid JSON ({error})") from error
     images, categories = _by_id(content, "images"), _by_id(content, "categories")
@@ -146,6 +146,8 @@ def _read_file(file: Path, files: AnnotationFiles) -> Annotations:
             notes.append(f"Skipped {str(image.get('file_name', id_))[:200]} in {file.name}: {error}.")
     if strays := sum(len(items[id_]) for id_ in items.keys() - images.keys()):
         notes.append(f"Skipped {counted(strays, 'annotation')} in {file.name} whose image_id is of no image.")
+    if not any(classes.get("0") in photo.tags for photo in photos):
+        classes.pop("0", None)  # Roboflow's placeholder. Exports count from 1, so it would shift all the others.
     ordered = sorted(classes, key=lambda id_: (len(id_), id_))
     return Annotations("COCO", tuple(photos), tuple(classes[id_] for id_ in ordered), tuple(notes))
 

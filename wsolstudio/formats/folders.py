@@ -46,13 +46,14 @@ def place_folders(folders: Iterable[str]) -> dict[str, Placing]:
     return {folder: place(parts) for folder, parts in paths.items()}
 
 
+def folder_tag(folder: str, encoding: str | None) -> str:
+    """A disk from an older system may name its folders in another encoding than this one expects."""
+    name = os.fsencode(folder)
+    return folder if folder.isprintable() else decode_text(name, encoding, f"The folder name {name!r}")
+
+
 def _levels(parts: tuple[str, ...]) -> tuple[str, ...]:
-    # A disk from an older system may name its folders in another encoding than this one expects.
-    return tuple(
-        part if part.isprintable() else decode_text(os.fsencode(part)).text
-        for part in parts
-        if tag_key(part) not in _CONTAINERS
-    )
+    return tuple(part for part in parts if tag_key(part) not in _CONTAINERS)
 
 
 def _are_tags(siblings: set[str]) -> bool:

@@ -8,7 +8,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import tag_key, tidy_tag
-from wsolstudio.formats.text import decode_text
+from wsolstudio.formats.text import UnknownEncoding, decode_text
 from wsolstudio.imaging.metadata import Metadata
 
 MAX_XMP_BYTES = 32 * 2**20
@@ -47,20 +47,30 @@ class Keywords:
     _piped: list[str] = field(default_factory=list)
     _slashed: list[str] = field(default_factory=list)
     _marked: dict[str, str] = field(default_factory=dict)
+    _garbled: UnknownEncoding | None = None
+    _in_xmp: bool = False
 
-    def add_metadata(self, metadata: Metadata) -> None:
+    def add_metadata(self, metadata: Metadata, encoding: str | None = None) -> None:
         """Raises StudioError if the XMP cannot be read, after taking the rest."""
         self._flat += metadata.windows_keywords.split(";")
         for keyword in metadata.iptc_keywords:
-            text = decode_text(keyword).text
-            (self._cut_short if len(keyword) == _IPTC_MOST_BYTES else self._flat).append(text)
+            try:
+                text = decode_text(keyword, encoding, f"The IPTC keyword {keyword[:_IPTC_MOST_BYTES]!r}")
+                (self._cut_short if len(keyword) == _IPTC_MOST_BYTES else self._flat).append(text)
+            except UnknownEncoding as error:
+                self._garbled = error
         self.add_xmp(metadata.xmp)
+
+    def refusal(self) -> UnknownEncoding | None:
+        """Why the tags are not all there. A manager that writes XMP repeats IPTC's keywords in it, as Unicode."""
+        return None if self._in_xmp else self._garbled
 
     def add_xmp(self, packet: bytes) -> None:
         if not packet.strip(b"\0 \r\n"):
             return
         for element in _parse(packet).iter():
             for name, values in _properties(element):
+                self._in_xmp |= name not in _MARKING_FIELDS and any(map(str.strip, values))
                 if name == _SUBJECT:
                     self._flat += values
                 elif name == _PIPED:

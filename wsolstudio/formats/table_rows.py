@@ -15,7 +15,7 @@ from typing import NamedTuple
 from wsolstudio.core.errors import StudioError
 from wsolstudio.formats import headings
 from wsolstudio.formats.names import NameIndex, has_picture_suffix
-from wsolstudio.formats.text import read_decoded
+from wsolstudio.formats.text import decode_text, read_bytes
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 10_000
@@ -42,21 +42,20 @@ class Grid:
     """Those below the header."""
     photo_column: int
     separator: str
-    encoding: str
 
 
-def read_grid(path: Path, index: NameIndex) -> Grid:
-    text, encoding = read_decoded(path)
-    if path.suffix.lower() in _WORKBOOKS or text.startswith("PK\x03\x04"):
+def read_grid(path: Path, index: NameIndex, encoding: str | None) -> Grid:
+    data = read_bytes(path)
+    if path.suffix.lower() in _WORKBOOKS or data.startswith(b"PK\x03\x04"):
         raise StudioError(f"{path} is a workbook. Save it as CSV, and give that file.")
-    text = text.rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
+    text = decode_text(data, encoding, path).rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_ROWS:
         raise StudioError(f"{path} has too many rows: the limit is {MAX_ROWS:,}.")
     separator, column = _find_photo_column(path, text, index)
     rows = list(_rows(path, text, separator))
     _refuse_open_quotes(path, rows, separator, index)
     at = _find_header(rows, column, index)
-    return Grid(rows[at].cells if at >= 0 else [], rows[at + 1 :], column, separator, encoding)
+    return Grid(rows[at].cells if at >= 0 else [], rows[at + 1 :], column, separator)
 
 
 def _lines(path: Path, text: str) -> Iterator[str]:

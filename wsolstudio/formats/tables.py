@@ -17,6 +17,10 @@ _NO = frozenset({"false", "no", "n", "falsch", "nein", "faux", "non", "falso"})
 _NO_VALUE = frozenset({"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null"})
 
 
+class UnclearTable(StudioError):
+    """It names the photos, but what it says of them could be misread."""
+
+
 @dataclass(frozen=True, slots=True)
 class TableEntry:
     name: str
@@ -31,9 +35,9 @@ class Table:
     notes: list[str]
 
 
-def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False) -> Table:
+def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False, encoding: str | None = None) -> Table:
     """Raises StudioError if it names none of the photos in the index, or if its meaning is not clear."""
-    grid = read_grid(path, index)
+    grid = read_grid(path, index, encoding)
     rows = [row for row in _gather_spilled_lists(grid) if row.cell(grid.photo_column) and row.cells != grid.header]
     # Rows of totals and remarks have no say in what a column is.
     sure = [row for row in rows if index.find(row.cell(grid.photo_column))]
@@ -62,9 +66,6 @@ def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False) -> T
     notes = [f"Columns of {path.name} that are not read as tags: {', '.join(unused[:10])}."] if unused else []
     if not split_on_spaces and lists and _looks_space_separated({tag for entry in entries for tag in entry.tags}):
         notes.append(f"The tags in {path.name} may be separated by spaces. If so, import with splitting on spaces.")
-    foreign = next((word for entry in entries for word in (*entry.tags, entry.name) if not word.isascii()), None)
-    if foreign and not grid.encoding.startswith("utf"):
-        notes.append(f"{path.name} does not say how its text is encoded. If {foreign!r} looks wrong, save it as UTF-8.")
     return Table(entries, notes)
 
 
@@ -140,7 +141,7 @@ def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counte
             if not any(map(any, values.values())):
                 return [], []
             columns = ", ".join(repr(title) for title in list(filter(None, titles.values()))[:10])
-            raise StudioError(f"It is not clear which column of {path} holds the tags ({columns}). Name it 'tags'.")
+            raise UnclearTable(f"It is not clear which column of {path} holds the tags ({columns}). Name it 'tags'.")
     # A list that was typed without quotation marks runs on into columns with no heading.
     last = max(column for column in titles if titles[column])
     return lists + [column for column in values if column > last and lists[-1] == last], []
@@ -149,7 +150,7 @@ def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counte
 def _unheaded_columns(path: Path, values: dict[int, Counter[str]]) -> list[int]:
     filled = [column for column in values if any(values[column])]
     if len(filled) > 1 and all(_share(values[column], _is_plain_flag) == 1 for column in filled):
-        raise StudioError(f"{path} has a 0/1 column for each tag, but no header that names them. Add one.")
+        raise UnclearTable(f"{path} has a 0/1 column for each tag, but no header that names them. Add one.")
     # Beside words, columns of numbers are row numbers, sizes or corners.
     return [column for column in filled if _share(values[column], headings.is_number) < 1] or filled
 
@@ -157,13 +158,13 @@ def _unheaded_columns(path: Path, values: dict[int, Counter[str]]) -> list[int]:
 def _refuse_unclear_rows(path: Path, grid: Grid, rows: list[Row], lists: list[int], flags: list[int]) -> None:
     for row in rows:
         if grid.header and len(row.cells) > len(grid.header) and len(row.cells) - 1 not in lists:
-            raise StudioError(
+            raise UnclearTable(
                 f"Line {row.line} of {path} has more cells than the header. "
                 f"Put quotation marks around a cell that holds {grid.separator!r}."
             )
         for column in flags:
             if _flag(row.cell(column)) is None:
-                raise StudioError(
+                raise UnclearTable(
                     f"Line {row.line} of {path} has {row.cell(column)[:40]!r} under {grid.header[column]!r}. "
                     "Write 1 if the photo has that tag, and 0 if it has not."
                 )

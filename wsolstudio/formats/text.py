@@ -1,48 +1,63 @@
-"""Text files, in any encoding that Excel or Notepad saves."""
+"""Text as Excel or Notepad saves it. It is read right, or refused."""
 
-import codecs
-import locale
+import math
+import re
 from pathlib import Path
-from typing import NamedTuple
 
 from wsolstudio.core.errors import StudioError
 
 MAX_TEXT_BYTES = 64 * 2**20
-# Weighed apart, since the library stops looking once a short text fits an East Asian encoding, as "vélo" does.
-_FAMILIES = (
-    ["utf_8", "utf_16", "utf_16_le", "utf_16_be", *(f"cp{page}" for page in (*range(1250, 1258), 874)), "mac_roman"],
-    ["cp932", "gb18030", "cp949", "cp950"],
+
+_UNICODE = ("utf_8", "utf_16")
+_UNSTATED = ("cp1252", "utf_16_le")
+_ACCENTED_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]*+[^\0-\x7f\xa0][^\0-@\[-`{-\x7f\xa0]*")
+# Nearly any bytes pass for Windows-1252, so its reading stands only if it is spelled as western European words are.
+# Other code pages put these letters where no such word has them: the Czech "kočka" comes out as "koèka".
+_WESTERN_WORD = re.compile(
+    r"""[àéèåøöó°€£§©×•…–—] | °[cf] | [“‘«„]? (?=.*[a-z]) (?:
+        [a-záéíóúàâîôäëïöüåßç] | (?<=[a-zé])[’´] | (?<![aeiouáéí]) (?:[èìòù]$ | [æø](?![aiouáí])) | (?<=o)ù$
+        | è(?=[^\Waeiou]{1,2}e|s$) | ê(?=[clmnpstv]|$) | û(?=[clmnt]|re?s?$) | ã(?=[eo]) | (?<=[çlmr])ã | õ(?=e)
+        | ñ(?=[aeiouáéíóú]) | œ(?=[iu])
+    )++ [”“»…®™²°º]?""",  # noqa: RUF001
+    re.VERBOSE | re.IGNORECASE,
 )
-# A list of file names is too little prose to tell encodings apart, so the likely ones start ahead.
-_HEAD_START = {"cp1252": 0.5, codecs.lookup(locale.getencoding()).name: 0.7, "utf_8": 2.5}
 
 
-class Decoded(NamedTuple):
-    text: str
-    encoding: str
+class UnknownEncoding(StudioError):
+    """Text that would come out garbled."""
 
 
-def decode_text(data: bytes) -> Decoded:
-    if data.isascii() and b"\0" not in data:  # Spares the weighing for each of 100,000 label files.
-        return Decoded(data.decode(), "utf_8")
+def decode_text(data: bytes, encoding: str | None, what: object) -> str:
+    """`encoding` is the user's word on text that is not Unicode. `what` names the text in an error."""
+    if data.isascii() and b"\0" not in data:  # Spares the library's work for each of 100,000 label files.
+        return data.decode()
     from charset_normalizer import from_bytes
 
-    match = min(
-        (
-            match
-            for family in _FAMILIES
-            for match in from_bytes(data, cp_isolation=family, threshold=100, preemptive_behaviour=False)
-        ),
-        key=lambda match: match.chaos - max(_HEAD_START.get(name, 0) for name in match.could_be_from_charset),
+    # The library's ranking needs prose, and a list of file names has none.
+    order = [*_UNICODE, encoding] if encoding else [*_UNICODE, *_UNSTATED]
+    reading = min(
+        from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False),
+        key=lambda each: ("\0" in str(each)[:2], each.encoding not in _UNICODE, each.encoding != "cp1252"),
+        default=None,
     )
-    return Decoded(str(match), match.encoding)
+    if reading is not None and (encoding or reading.encoding in _UNICODE or _is_western(str(reading))):
+        return str(reading)
+    raise UnknownEncoding(
+        f"{what} is neither Unicode nor {encoding or 'clearly Windows-1252'}, and would come out garbled. Save it as "
+        "UTF-8, or name its encoding with --encoding: cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese), "
+        "gbk (Chinese), mac_roman, cp850 (DOS), cp1252 or any other."
+    )
 
 
-def read_text(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
-    return read_decoded(path, most_bytes).text
+def _is_western(text: str) -> bool:
+    return all(map(_WESTERN_WORD.fullmatch, set(_ACCENTED_WORD.findall(text))))
 
 
-def read_decoded(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> Decoded:
+def read_text(path: Path, encoding: str | None, most_bytes: int = MAX_TEXT_BYTES) -> str:
+    return decode_text(read_bytes(path, most_bytes), encoding, path)
+
+
+def read_bytes(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             size = path.stat().st_size or most_bytes  # A pipe has none.
@@ -51,4 +66,4 @@ def read_decoded(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> Decoded:
         raise StudioError(f"Cannot read {path}: {error.strerror}.") from error
     if max(size, len(data)) > most_bytes:
         raise StudioError(f"{path} is too large: the limit is {most_bytes // 2**20} MB.")
-    return decode_text(data)
+    return data

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
@@ -115,7 +116,8 @@ def read_voc(files: AnnotationFiles) -> Annotations:
     listed_side: dict[tuple[Path, str], str] = {}
     listed_tags: dict[tuple[Path, str], dict[str, None]] = defaultdict(dict)
     for file, tag, split in _lists(files):
-        for id_, present in files.read_each([file], _read_tag_list if tag else _read_id_list, notes).get(file, ()):
+        read = partial(_read_tag_list if tag else _read_id_list, encoding=files.encoding)
+        for id_, present in files.read_each([file], read, notes).get(file, ()):
             entry = file.parents[2], id_
             if split != "trainval":
                 listed_side.setdefault(entry, split)
@@ -143,12 +145,12 @@ def _lists(files: AnnotationFiles) -> Iterator[tuple[Path, str | None, str]]:
             yield file, unquote(name["tag"] or "").strip() or None, name["split"].lower()
 
 
-def _read_id_list(file: Path) -> list[tuple[str, bool]]:
-    return [(line.strip(), True) for line in read_text(file, MAX_FILE_BYTES).splitlines() if line.strip()]
+def _read_id_list(file: Path, encoding: str | None) -> list[tuple[str, bool]]:
+    return [(line.strip(), True) for line in read_text(file, encoding, MAX_FILE_BYTES).splitlines() if line.strip()]
 
 
-def _read_tag_list(file: Path) -> list[tuple[str, bool]]:
-    rows = [re.fullmatch(r"(.*\S)\s+([+-]?1|0)", line) for line, _ in _read_id_list(file)]
+def _read_tag_list(file: Path, encoding: str | None) -> list[tuple[str, bool]]:
+    rows = [re.fullmatch(r"(.*\S)\s+([+-]?1|0)", line) for line, _ in _read_id_list(file, encoding)]
     if not all(rows):
         raise Malformed("each line should be an id and then 1, 0 or -1")
     return [(row[1], row[2] != "-1") for row in rows if row]
@@ -156,7 +158,7 @@ def _read_tag_list(file: Path) -> list[tuple[str, bool]]:
 
 def _read_photo(xml: Path, files: AnnotationFiles) -> AnnotatedPhoto:
     try:
-        root = fromstring(read_text(xml, MAX_FILE_BYTES).strip())
+        root = fromstring(read_text(xml, files.encoding, MAX_FILE_BYTES).strip())
     except DefusedXmlException as error:
         raise Malformed("it declares XML entities, which are not expanded") from error
     except (ParseError, ValueError) as error:

@@ -116,15 +116,15 @@ def read_yolo(files: AnnotationFiles) -> Annotations:
             "Put a data.yaml with `names`, or a classes.txt with a name a line, beside them."
         )
     if class_file == files.path:
-        files = AnnotationFiles(files.root)
+        files = AnnotationFiles(files.root, files.encoding)
     texts = [file for file in files.ending(".txt") if not _is_class_file(file)]
     # The nearest names count: labelImg keeps a list in each folder, and a folder may hold several data sets.
     names_in = {file.parent: file for file in reversed([class_file, *filter(_is_class_file, _class_places(files))])}
-    named = {file: _read_classes(file) for file in names_in.values()}
+    named = {file: _read_classes(file, files.encoding) for file in names_in.values()}
 
     def read(file: Path) -> AnnotatedPhoto:
         nearest = next((names_in[folder] for folder in file.parents if folder in names_in), class_file)
-        boxes = tuple(_read_boxes(file, named[nearest]))
+        boxes = tuple(_read_boxes(file, named[nearest], files.encoding))
         *folders, stem = files.name_of(file.with_suffix("")).split("/")
         name = "/".join([*("images" if folder.lower() == "labels" else folder for folder in folders), stem])
         return AnnotatedPhoto((name,), tags_of(boxes), stated_boxes=boxes, stated_size=FRACTIONS)
@@ -151,8 +151,8 @@ def _starts_with_a_word(file: Path) -> bool:
     return re.match(rb"[^\w]*[A-Za-z]", ends_of(file, 64)) is not None
 
 
-def _read_classes(file: Path) -> dict[int, str]:
-    text = read_text(file, MAX_CLASS_FILE_BYTES)
+def _read_classes(file: Path, encoding: str | None) -> dict[int, str]:
+    text = read_text(file, encoding, MAX_CLASS_FILE_BYTES)
     try:
         if file.suffix.lower() not in (".yaml", ".yml"):
             return {index: tag_named(line) for index, line in enumerate(text.rstrip().splitlines())}
@@ -166,8 +166,8 @@ def _read_classes(file: Path) -> dict[int, str]:
         raise StudioError(f"Cannot read the classes in {file}: {' '.join(str(error).split())}.") from error
 
 
-def _read_boxes(file: Path, classes: dict[int, str]) -> Iterator[Box]:
-    for row, line in enumerate(read_text(file, MAX_FILE_BYTES).splitlines(), 1):
+def _read_boxes(file: Path, classes: dict[int, str], encoding: str | None) -> Iterator[Box]:
+    for row, line in enumerate(read_text(file, encoding, MAX_FILE_BYTES).splitlines(), 1):
         fields = line.partition("#")[0].split()
         if len(fields) == 1:
             fields = fields[0].split(",")

@@ -15,7 +15,7 @@ from wsolstudio.imaging import heif, jpeg
 from wsolstudio.imaging.colour import colour_profile
 from wsolstudio.imaging.files import Unreadable, is_raw, reading
 from wsolstudio.imaging.raw import describe_raw
-from wsolstudio.imaging.stills import is_jpeg, load_samples, open_still, orientation
+from wsolstudio.imaging.stills import is_jpeg, load_samples, open_still, orientation, written_bytes
 
 MOST_MISSING = 0.1
 """The share of a JPEG's picture that may be cut off before it counts as damaged."""
@@ -48,7 +48,7 @@ def identify_opened(path: Path, image: Image.Image) -> Picture:
 def _content(path: Path, image: Image.Image) -> Iterable[bytes | memoryview]:
     if is_jpeg(image):
         return _jpeg_content(path)
-    if image.format in ("HEIF", "AVIF") and (parts := heif.coded_parts(path.read_bytes())):
+    if image.format in ("HEIF", "AVIF") and (parts := heif.coded_parts(written_bytes(path, image.format))):
         return parts
     return _decoded_content(path, image)
 

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 import warnings
 from functools import cache
@@ -22,6 +23,8 @@ _SWAPPED = {
     for mode in ("RGB", "RGBA")
     for order, other in {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}.items()
 }
+_LAST_ZEROS = {"PNG": 0, "GIF": 0, "JPEG2000": 0, "WEBP": 256, "AVIF": 256, "HEIF": 256}
+"""How many zeros a compressed file may really end in."""
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -59,6 +62,9 @@ def open_still(path: Path, for_decoding: bool = False) -> ImageFile.ImageFile:
                 source = io.BytesIO(jpeg.mended(file.read()))
     try:
         image = Image.open(source, formats=_FORMATS)
+        if image.format in _LAST_ZEROS and _ends_in_zeros(path):
+            image.close()
+            image = Image.open(io.BytesIO(written_bytes(path, image.format)), formats=_FORMATS)
     except UnidentifiedImageError as error:
         raise Unreadable(path, "it is damaged, or not a picture") from error
     try:
@@ -67,6 +73,18 @@ def open_still(path: Path, for_decoding: bool = False) -> ImageFile.ImageFile:
         image.close()
         raise
     return image
+
+
+def written_bytes(path: Path, image_format: str) -> bytes:
+    """Without the zeros that a broken copy leaves in place of a file's end, which a decoder would take for pixels."""
+    data = path.read_bytes()
+    return data[: len(data.rstrip(b"\0")) + _LAST_ZEROS[image_format]]
+
+
+def _ends_in_zeros(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(-8, os.SEEK_END)
+        return not any(file.read())
 
 
 def load_samples(path: Path, image: Image.Image) -> NDArray[np.uint16] | None:

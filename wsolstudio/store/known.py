@@ -9,9 +9,12 @@ from wsolstudio.store.database import Database
 from wsolstudio.store.photos import existing_photos
 from wsolstudio.store.rows import placed_box
 
-_SELECT = (
-    f"SELECT photo_id, NULL, tag, x0, y0, x1, y1, 1.0, '{BoxState.DRAWN}', difficult, crowd, NULL FROM known_boxes"
-)
+# A box is kept under the name of its tag's first word, which never changes, and shown under the tag's present name.
+_FIRST_NAME = "coalesce((SELECT w.name FROM tags t JOIN words w ON w.id = t.id WHERE t.name = ?2), ?2)"
+_SELECT = f"""SELECT photo_id, NULL, coalesce(present, tag), x0, y0, x1, y1, 1.0, '{BoxState.DRAWN}', difficult, crowd,
+    NULL FROM known_boxes LEFT JOIN (
+        SELECT w.name AS tag, t.name AS present, min(w.id) FROM words w JOIN tags t ON t.id = w.tag_id GROUP BY w.name
+    ) USING (tag)"""
 
 
 class KnownBoxes:
@@ -23,7 +26,7 @@ class KnownBoxes:
         with self._db.writing():
             self._db.run("DELETE FROM known_boxes")
             self._db.run_many(
-                "INSERT INTO known_boxes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                f"INSERT INTO known_boxes VALUES (?1, {_FIRST_NAME}, ?3, ?4, ?5, ?6, ?7, ?8)",
                 [
                     (photo_id, box.tag, *map(float, box.rect), bool(box.difficult), bool(box.crowd))
                     for photo_id in existing_photos(self._db, boxes)

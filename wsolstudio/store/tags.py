@@ -11,7 +11,7 @@ from wsolstudio.store.history import History
 from wsolstudio.store.photos import existing_photos, fold
 from wsolstudio.store.rows import readable
 
-LONGEST_TAG = 200
+LONGEST_TAG = 256
 
 _TAGS = "SELECT name, role, (SELECT count(*) FROM photo_tags WHERE tag_id = id) FROM tags"
 _WORDS = "(SELECT id FROM words WHERE tag_id = ?)"
@@ -56,6 +56,11 @@ class Tags:
 
     def names(self, role: Role | None = None) -> list[str]:
         return self._db.column("SELECT name FROM tags WHERE role = coalesce(?, role) ORDER BY position", [role])
+
+    def imported_names(self) -> dict[str, str]:
+        """From the `tag_key` of each tag as it was imported to the name that it has now."""
+        query = "SELECT w.key, t.name FROM words w JOIN tags t ON t.id = tag_id WHERE w.key IS NOT NULL"
+        return dict(self._db.rows(query))
 
     def create(self, name: str, role: Role = Role.OBJECT) -> None:
         """A tag that exists is left as it is."""

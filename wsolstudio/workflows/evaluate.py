@@ -47,8 +47,14 @@ def _rounded(figures: Mapping[str, float]) -> dict[str, float]:
     return {name: round(value, 2) for name, value in figures.items()}
 
 
-def evaluate(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> Evaluation:
-    known = known_boxes(photos, truth, monitor)
+def evaluate(
+    photos: Sequence[Photo],
+    truth: Path,
+    monitor: Monitor,
+    renamed: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> Evaluation:
+    known = known_boxes(photos, truth, monitor, renamed, encoding)
     scored = [photo for photo in photos if photo.id in known]
     comparisons = [(photo.export_boxes, known[photo.id]) for photo in scored]
     scores = score_boxes(monitor.track(comparisons, "Scoring", len(comparisons)))
@@ -65,10 +71,19 @@ def evaluate(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> Evaluati
     return Evaluation(scores.overall, scores.by_tag, _coco_figures(comparisons), len(scored))
 
 
-def known_boxes(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> dict[int, tuple[Box, ...]]:
-    """By the id of each photo that the annotations cover, with tags spelled as in the project."""
+def known_boxes(
+    photos: Sequence[Photo],
+    truth: Path,
+    monitor: Monitor,
+    renamed: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> dict[int, tuple[Box, ...]]:
+    """By the id of each photo that the annotations cover, with tags spelled as in the project.
+
+    `renamed` is as `Tags.imported_names`, so that the truth still fits tags that were renamed or merged.
+    """
     monitor.report("Reading the known boxes")
-    annotations = read_annotations(truth)
+    annotations = read_annotations(truth.expanduser(), encoding)
     described = [entry for entry in annotations.photos if entry.boxed]
     if not described:
         raise StudioError(f"{truth} has tags, but no boxes.")
@@ -79,7 +94,8 @@ def known_boxes(photos: Sequence[Photo], truth: Path, monitor: Monitor) -> dict[
     index = NameIndex(stills)
     names = [next(filter(index.find, entry.names), entry.names[0]) for entry in described]
     matches = index.resolve(names)
-    spelling = {tag_key(tag): tag for tag in {tag for photo in photos for tag in photo.tags}}
+    tags = {tag for photo in photos for tag in photo.tags}
+    spelling = {**(renamed or {}), **{tag_key(tag): tag for tag in tags}}
 
     known, unmatched, notes = {}, [], list(annotations.notes)
     for name, entry in monitor.track(zip(names, described, strict=True), "Matching photos", len(names)):

@@ -36,10 +36,7 @@ def export(
     audit: Audit | None = None,
 ) -> ExportPlan:
     """Returns what went out. If it raises, or the process is killed, no part of the new export is at `out`."""
-    exporter: Exporter = load_plugin(Kind.EXPORTER, options.format)()
-    if options.masks and not exporter.holds_masks:
-        raise StudioError(f"{exporter.title} has no place for masks. Export as COCO, or without masks.")
-    check_place(out)
+    exporter = checked_exporter(out, options)
     _check_holds_no_photo(out, photos)
     plan = _not_empty(plan_export(photos, tags, options, monitor))
     with replacing(out, monitor) as folder:
@@ -50,6 +47,15 @@ def export(
     for sentence in (*plan.omissions(), *plan.warnings):
         monitor.note(sentence)
     return plan
+
+
+def checked_exporter(out: Path, options: ExportOptions) -> Exporter:
+    """Raises StudioError at once if such an export cannot go there."""
+    exporter: Exporter = load_plugin(Kind.EXPORTER, options.format)()
+    if options.masks and not exporter.holds_masks:
+        raise StudioError(f"{exporter.title} has no place for masks. Export as COCO, or without masks.")
+    check_place(out)
+    return exporter
 
 
 def _check_holds_no_photo(out: Path, photos: Sequence[Photo]) -> None:

@@ -8,12 +8,12 @@ from wsolstudio.core.collection import FoundPhoto
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import Role, tag_key, tidy_tag
 from wsolstudio.formats.roles import role_by_name
+from wsolstudio.store.tags import LONGEST_TAG
 from wsolstudio.workflows.import_plan import PlannedTag, TagSource
 from wsolstudio.workflows.survey import Sighting, Survey
 from wsolstudio.workflows.tag_sources import Tagging
 
 MAX_TAGS = 50_000
-MAX_TAG_LENGTH = 256
 
 
 def gather_photos(survey: Survey, tagging: Tagging, given: Tagging | None) -> tuple[FoundPhoto, ...]:
@@ -57,7 +57,7 @@ def plan_tags(
 ) -> tuple[PlannedTag, ...]:
     counts = Counter(tag for photo in photos for tag in photo.tags)
     boxed = {box.tag for photo in photos for box in photo.boxes or ()}
-    roles = {tag_key(name): Role(role) for name, role in chosen.items()}
+    roles = {tag_key(name): role for name, role in chosen.items()}
     marks = {}
     if tagging.source is TagSource.KEYWORDS:
         marks = {tag_key(tag): mark for each in survey.sightings for tag, mark in each.keywords.items() if mark}
@@ -82,8 +82,8 @@ def _spellings(uses: Iterable[str]) -> dict[str, str]:
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     keys = {}
     for written, count in counts.items():
-        if len(written) > MAX_TAG_LENGTH:
-            raise StudioError(f"The tag {written[:40]!r}... is longer than the limit of {MAX_TAG_LENGTH} characters.")
+        if len(written) > LONGEST_TAG:
+            raise StudioError(f"The tag {written[:40]!r}... is longer than the limit of {LONGEST_TAG} characters.")
         # Line breaks, tabs and no-break spaces come with pasted text, and control characters cannot go into XML.
         shown = tidy_tag("".join(" " if _is_blank(letter) else letter for letter in written))
         keys[written] = tag_key(shown)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wsolstudio.core.collection import FoundPhoto, Skipped
+from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import Role
 
 if TYPE_CHECKING:
@@ -39,6 +41,20 @@ class ImportOptions:
     """Take every Nth frame of a clip, from frame 0. None takes about one a second."""
     roles: Mapping[str, Role] = field(default_factory=dict)
     """The user's choices, which override the proposed roles."""
+    encoding: str | None = None
+    """Of text that is neither Unicode nor Windows-1252, by any name that Python knows, such as "cp1251"."""
+
+    def __post_init__(self) -> None:
+        """Paths and choices may be given as text."""
+        for name in ("tags", "boxes"):
+            if (path := getattr(self, name)) is not None:
+                object.__setattr__(self, name, Path(path).expanduser())
+        try:
+            object.__setattr__(self, "tag_source", self.tag_source and TagSource(self.tag_source))
+            object.__setattr__(self, "roles", {tag: Role(role) for tag, role in self.roles.items()})
+            codecs.lookup(self.encoding or "utf-8")
+        except (ValueError, LookupError) as error:
+            raise StudioError(f"Cannot import so: {error}.") from error
 
 
 @dataclass(frozen=True)

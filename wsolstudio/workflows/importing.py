@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import FileRecord, Recorded, Source
-from wsolstudio.core.tag import Role, tag_key
+from wsolstudio.core.tag import tag_key
 from wsolstudio.core.wording import counted, some_of
+from wsolstudio.formats.tables import UnclearTable
+from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, PlannedTag, TagSource
 from wsolstudio.workflows.scanning import replan, scan
 from wsolstudio.workflows.survey import KnownFiles
@@ -62,18 +64,22 @@ class ImportReport:
 def import_photos(
     store: Store, source: Path, options: ImportOptions | None = None, monitor: Monitor | None = None
 ) -> ImportReport:
-    """Scans and applies. Files that the project knows, and that are untouched since, are not decoded again."""
+    return apply_plan(store, plan_import(store, source, options, monitor), monitor)
+
+
+def plan_import(
+    store: Store, source: Path, options: ImportOptions | None = None, monitor: Monitor | None = None
+) -> ImportPlan:
+    """Files that the project knows, and that are untouched since, are not decoded again."""
     options, root = options or ImportOptions(), Path(os.path.realpath(source.expanduser()))
     earlier = next((each for each in store.imports.sources() if each.root == root), None)
     if earlier is None:
-        return apply_plan(store, scan(source, options, monitor), monitor)
+        return as_before(store, scan(source, options, monitor), monitor)
     known = store.imports.known_files(root)
     options = _inherit(options, earlier, root)
     if options.frame_step != earlier.options.get("frame_step"):
         known = {name: records for name, records in known.items() if records[0].picture.frame is None}
-    return apply_plan(
-        store, scan(source, options, monitor, KnownFiles(known, earlier.options.get("read_ns", 0))), monitor
-    )
+    return scan(source, options, monitor, KnownFiles(known, earlier.options.get("read_ns", 0)))
 
 
 def import_again(store: Store, monitor: Monitor | None = None) -> list[ImportReport]:
@@ -117,7 +123,7 @@ def apply_plan(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -
             if (tag := tags.get(tag_key(name))) is None:
                 monitor.note(f"There is no tag {name!r} to give the role {role}.")
             elif tag.role != role:
-                store.tags.set_role(tag.name, Role(role))
+                store.tags.set_role(tag.name, role)
         monitor.check()
     proposed = tuple(tag for tag in plan.tags if tag.reason and tag_key(tag.name) in tags.keys() - old_tags)
     return ImportReport(plan, recorded, proposed, boxed)
@@ -129,6 +135,8 @@ def _following(plan: ImportPlan, earlier: Source | None, monitor: Monitor) -> Im
         return plan
     try:
         return replan(plan, options, monitor)
+    except (UnknownEncoding, UnclearTable):
+        raise
     except StudioError as error:  # The files may have been renamed since the table was written.
         plan = replan(plan, replace(options, tags=None, tag_source=TagSource.NONE), monitor)
         return replace(plan, notes=(str(error), *plan.notes))
@@ -184,6 +192,7 @@ def _remembered(plan: ImportPlan, earlier: Source | None) -> dict[str, Any]:
         "folder_level": options.folder_level,
         "split_on_spaces": options.split_on_spaces,
         "frame_step": options.frame_step,
+        "encoding": options.encoding,
         "read_ns": plan.survey.read_ns if listing.source == listing.root else 0,
         "files": [] if whole_folder else sorted({*before.get("files", ()), listing.source.name}),
     }
@@ -198,6 +207,7 @@ def _inherit(options: ImportOptions, earlier: Source, root: Path) -> ImportOptio
     options = replace(options, frame_step=options.frame_step or before.get("frame_step"))
     if options.tags or options.tag_source or options.folder_level != 1:
         return options
+    options = replace(options, encoding=options.encoding or before.get("encoding"))
     tags = root / before["tags"] if before.get("tags") else None
     if tags and not tags.exists():
         return replace(options, tag_source=TagSource.NONE)

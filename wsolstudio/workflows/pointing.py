@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wsolstudio.core.box import Rect
-from wsolstudio.core.errors import StudioError
+from wsolstudio.core.errors import Cancelled, StudioError
 from wsolstudio.core.photo import Photo
 from wsolstudio.core.pointing import Click, Region, Regions
 from wsolstudio.core.progress import Monitor
@@ -32,7 +32,11 @@ class Pointing:
 
     def prepare(self, photo: Photo, monitor: Monitor | None = None) -> None:
         """The slow part, which can be done before the first click. The first call may download weights."""
-        self._current(monitor).prepare(photo.picture)
+        try:
+            self._current(monitor).prepare(photo.picture)
+        except Cancelled:
+            self._pointer = None  # It keeps its monitor, which would cancel every later download too.
+            raise
 
     def regions(self, photo: Photo, clicks: Sequence[Click]) -> Regions:
         width, height = photo.picture.width, photo.picture.height

@@ -1,7 +1,8 @@
 """Previews an import. It reads the collection, and touches no project."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from wsolstudio.core.errors import StudioError
@@ -9,6 +10,9 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import counted, some_of
 from wsolstudio.formats.annotations import annotation_format
+from wsolstudio.formats.tables import UnclearTable
+from wsolstudio.formats.text import UnknownEncoding
+from wsolstudio.store.rows import readable
 from wsolstudio.workflows import tag_sources
 from wsolstudio.workflows.gathering import gather_photos, plan_tags
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, TagSource
@@ -29,19 +33,19 @@ def scan(
     for given in (options.tags, options.boxes):  # Before the long part.
         if given and not given.exists():
             raise StudioError(f"There is no file or folder {given}.")
-    return _plan(survey_files(source, options.frame_step, monitor, known or KnownFiles()), options, monitor)
+    return _plan(survey_files(source, options, monitor, known or KnownFiles()), options, monitor)
 
 
 def replan(plan: ImportPlan, options: ImportOptions, monitor: Monitor | None = None) -> ImportPlan:
-    """The plan under other options. The photos are read again only for another step between frames."""
-    if options.frame_step != plan.survey.frame_step:
+    """The plan under other options. The photos are read again only for another frame step or encoding."""
+    if (options.frame_step, options.encoding) != (plan.survey.frame_step, plan.survey.encoding):
         return scan(plan.source, options, monitor)
     return _plan(plan.survey, options, monitor or Monitor())
 
 
-def find_pictures(source: Path, monitor: Monitor, frame_step: int | None = None) -> list[Picture]:
+def find_pictures(source: Path, monitor: Monitor) -> list[Picture]:
     """Every photo and sampled frame, each content once. Files that are skipped are noted."""
-    survey = survey_files(source, frame_step, monitor, KnownFiles())
+    survey = survey_files(source, ImportOptions(), monitor, KnownFiles())
     for skipped in survey.skipped:
         monitor.note(str(skipped))
     pictures: dict[str, Picture] = {}
@@ -58,6 +62,8 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
     if options.tag_source and options.tag_source not in offers:
         raise StudioError(f"No {options.tag_source} with tags for these photos can be found. Give the file to read.")
     tagging = offers[options.tag_source or given or _best_source(survey, offers)]
+    if tagging.refusal:
+        raise tagging.refusal
     monitor.check()
     photos = gather_photos(survey, tagging, boxes)
     tags = plan_tags(survey, photos, tagging, (*(boxes.classes if boxes else ()), *tagging.classes), options.roles)
@@ -91,32 +97,41 @@ def _offers(survey: Survey, options: ImportOptions) -> tuple[dict[TagSource, Tag
         else:
             tagging = tag_sources.from_table(survey, options.tags, options.split_on_spaces)
         offers[given := tagging.source] = tagging
-    # What merely lies in the folder may have another purpose, so it is no fault if it holds no tags.
     if TagSource.TABLE not in offers:
-        tables = []
-        for path in survey.listing.tables[:8]:
-            with suppress(StudioError):
-                tables.append(tag_sources.from_table(survey, path, options.split_on_spaces))
-        if tables:
+        read = partial(tag_sources.from_table, survey, split_on_spaces=options.split_on_spaces)
+        if tables := list(_found(TagSource.TABLE, survey.listing.tables[:8], read)):
             offers[TagSource.TABLE] = max(tables, key=lambda table: table.tagged_count)
     if TagSource.ANNOTATIONS not in offers and survey.listing.source == root and annotation_format(root):
-        with suppress(StudioError):
-            offers[TagSource.ANNOTATIONS] = tag_sources.from_annotations(survey, root)
+        for tagging in _found(TagSource.ANNOTATIONS, [root], partial(tag_sources.from_annotations, survey)):
+            offers[TagSource.ANNOTATIONS] = tagging
     offers[TagSource.KEYWORDS] = tag_sources.from_keywords(survey)
     offers[TagSource.FOLDERS] = tag_sources.from_folders(survey, options.folder_level)
     offers[TagSource.NONE] = Tagging(TagSource.NONE, "no tags")
     return offers, given
 
 
+def _found(source: TagSource, paths: Iterable[Path], read: Callable[[Path], Tagging]) -> Iterator[Tagging]:
+    """What merely lies in the folder may have another purpose, so it is no fault if it holds no tags."""
+    for path in paths:
+        try:
+            yield read(path)
+        except (UnknownEncoding, UnclearTable) as error:
+            yield Tagging(source, path.name, refusal=error)
+        except StudioError:
+            continue
+
+
 def _best_source(survey: Survey, offers: dict[TagSource, Tagging]) -> TagSource:
     stills = sum(sighting.picture.frame is None for sighting in survey.sightings) or len(survey.sightings)
+    # What cannot be read may tag them all.
+    counts = Counter({source: offer.tagged_count or stills * bool(offer.refusal) for source, offer in offers.items()})
     for source in (TagSource.ANNOTATIONS, TagSource.KEYWORDS):
-        if source in offers and 2 * offers[source].tagged_count > stills:
+        if 2 * counts[source] > stills:
             return source
     fallbacks = (TagSource.FOLDERS, TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.KEYWORDS)
     if len({tags[0] for tags in offers[TagSource.FOLDERS].tags.values() if tags}) < 2:  # One folder sorts nothing.
         fallbacks = (TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.FOLDERS, TagSource.KEYWORDS)
-    return next((source for source in fallbacks if source in offers and offers[source].tagged_count), TagSource.NONE)
+    return next((source for source in fallbacks if counts[source]), TagSource.NONE)
 
 
 def _describe(tagging: Tagging, boxes: Tagging | None) -> str:
@@ -128,7 +143,7 @@ def _describe(tagging: Tagging, boxes: Tagging | None) -> str:
 
 
 def _folder_levels(survey: Survey) -> tuple[tuple[str, ...], ...]:
-    paths = [placing.levels for placing in survey.placings.values()]
+    paths = [tuple(map(readable, placing.levels)) for placing in survey.placings.values()]
     depths = range(max(map(len, paths)))
     return tuple(tuple(sorted({path[depth] for path in paths if depth < len(path)})[:8]) for depth in depths)
 

@@ -23,6 +23,7 @@ from wsolstudio.imaging.files import Unreadable, is_clip, is_raw, reading
 from wsolstudio.imaging.identity import identify, identify_opened
 from wsolstudio.imaging.metadata import Metadata, read_metadata, still_metadata
 from wsolstudio.imaging.stills import open_still
+from wsolstudio.workflows.import_plan import ImportOptions
 from wsolstudio.workflows.walking import Listing, Shot, list_files
 
 _LARGE_PIXELS = 60_000_000
@@ -52,6 +53,8 @@ class Sighting:
     keywords: Mapping[str, str]
     """As `Keywords.tags`."""
     all_keywords_read: bool
+    refusal: StudioError | None
+    """As `Keywords.refusal`."""
 
     @property
     def picture(self) -> Picture:
@@ -66,6 +69,7 @@ class Sighting:
 class Survey:
     listing: Listing
     frame_step: int | None
+    encoding: str | None
     read_ns: int
     """A time before any file was read."""
     sightings: list[Sighting] = field(default_factory=list)
@@ -82,12 +86,13 @@ class Survey:
         return place_folders({sighting.folder for sighting in self.sightings})
 
 
-def survey_files(source: Path, frame_step: int | None, monitor: Monitor, known: KnownFiles) -> Survey:
+def survey_files(source: Path, options: ImportOptions, monitor: Monitor, known: KnownFiles) -> Survey:
     """Raises StudioError unless there is a photo that can be read."""
-    if frame_step is not None and frame_step < 1:
+    if options.frame_step is not None and options.frame_step < 1:
         raise StudioError("The step between a clip's frames must be 1 or more.")
     listing = list_files(Path(os.path.realpath(source.expanduser())), monitor)
-    survey = Survey(listing, frame_step, time.time_ns() - _COARSEST_CLOCK_NS, skipped=list(listing.skipped))
+    read_ns = time.time_ns() - _COARSEST_CLOCK_NS
+    survey = Survey(listing, options.frame_step, options.encoding, read_ns, skipped=list(listing.skipped))
     for sighting, skipped, unread in monitor.track(
         _read_all(survey, known, monitor), "Reading photos", len(listing.shots)
     ):
@@ -110,7 +115,7 @@ def _read_all(survey: Survey, known: KnownFiles, monitor: Monitor) -> Iterator[_
         results = []
         for shot in shots:
             monitor.check()
-            results.append(_read_shot(survey.listing.root, shot, survey.frame_step, known))
+            results.append(_read_shot(survey, shot, known))
         return results
 
     shots, workers, share = survey.listing.shots, min(4, os.cpu_count() or 1), 8
@@ -122,8 +127,8 @@ def _read_all(survey: Survey, known: KnownFiles, monitor: Monitor) -> Iterator[_
                 yield from results
 
 
-def _read_shot(root: Path, shot: Shot, frame_step: int | None, known: KnownFiles) -> _Result:
-    keywords, skipped, unread = Keywords(), [], []
+def _read_shot(survey: Survey, shot: Shot, known: KnownFiles) -> _Result:
+    root, keywords, skipped, unread = survey.listing.root, Keywords(), [], []
     names: list[str] = []
     records: Sequence[FileRecord] = ()
     # A RAW that came in alone stays the photo, with its boxes, when a JPEG appears beside it.
@@ -132,13 +137,13 @@ def _read_shot(root: Path, shot: Shot, frame_step: int | None, known: KnownFiles
             if records:  # The other file of a pair is read only for its keywords.
                 metadata = read_metadata(root / name)
             else:
-                records, metadata = _read_file(root / name, name, frame_step, known)
+                records, metadata = _read_file(root / name, name, survey.frame_step, known)
         except Unreadable as error:
             skipped.append(Skipped(name, error.reason))
             continue
         names.append(name)
         try:
-            keywords.add_metadata(metadata)
+            keywords.add_metadata(metadata, survey.encoding)
         except StudioError as error:
             unread.append(Skipped(name, str(error)))
     if not records:
@@ -149,7 +154,8 @@ def _read_shot(root: Path, shot: Shot, frame_step: int | None, known: KnownFiles
                 keywords.add_xmp(file.read(min(os.fstat(file.fileno()).st_size, MAX_XMP_BYTES) + 1))
         except StudioError as error:
             unread.append(Skipped(name, error.reason if isinstance(error, Unreadable) else str(error)))
-    return Sighting(tuple(names), tuple(records), keywords.tags() or _NO_KEYWORDS, not unread), skipped, unread
+    sighting = Sighting(tuple(names), tuple(records), keywords.tags() or _NO_KEYWORDS, not unread, keywords.refusal())
+    return sighting, skipped, unread
 
 
 def _read_file(path: Path, name: str, frame_step: int | None, known: KnownFiles) -> tuple[list[FileRecord], Metadata]:

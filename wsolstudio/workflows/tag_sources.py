@@ -10,7 +10,9 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.wording import counted, some_of
 from wsolstudio.formats.annotated import AnnotatedPhoto
 from wsolstudio.formats.annotations import read_annotations
+from wsolstudio.formats.folders import folder_tag
 from wsolstudio.formats.tables import read_table
+from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.workflows.import_plan import TagSource
 from wsolstudio.workflows.survey import Sighting, Survey
 
@@ -30,6 +32,8 @@ class Tagging:
     notes: list[str] = field(default_factory=list)
     path: Path | None = None
     """Of a table or annotations."""
+    refusal: StudioError | None = None
+    """Why it cannot be used as it is. That stops the import only if this source is the one to use."""
 
     @property
     def tagged_count(self) -> int:
@@ -39,18 +43,29 @@ class Tagging:
 def from_keywords(survey: Survey) -> Tagging:
     # A sidecar that cannot be read is no reason to take a photo's tags away.
     tags = {each.names[0]: list(each.keywords) for each in survey.sightings if each.keywords or each.all_keywords_read}
-    return Tagging(TagSource.KEYWORDS, "the photos' keywords", tags)
+    tagging = Tagging(TagSource.KEYWORDS, "the photos' keywords", tags)
+    for each in survey.sightings:
+        if each.refusal:
+            tags[each.names[0]] = ["?"]  # It counts as having keywords when the source is chosen.
+            tagging.refusal = tagging.refusal or StudioError(f"{each.names[0]}: {each.refusal}")
+    return tagging
 
 
 def from_folders(survey: Survey, level: int) -> Tagging:
     if level < 1:
         raise StudioError("The folder level must be 1 or more.")
     tags = {each.names[0]: list(survey.placings[each.folder].levels[level - 1 : level]) for each in survey.sightings}
-    return Tagging(TagSource.FOLDERS, "folder names" + (f" at level {level}" if level > 1 else ""), tags)
+    tagging = Tagging(TagSource.FOLDERS, "folder names" + (f" at level {level}" if level > 1 else ""), tags)
+    try:
+        decoded = {folder: folder_tag(folder, survey.encoding) for folder in set().union(*tags.values())}
+        tagging.tags = {name: [decoded[folder] for folder in folders] for name, folders in tags.items()}
+    except UnknownEncoding as error:
+        tagging.refusal = error
+    return tagging
 
 
 def from_table(survey: Survey, path: Path, split_on_spaces: bool) -> Tagging:
-    table = read_table(path, survey.index, split_on_spaces)
+    table = read_table(path, survey.index, split_on_spaces, survey.encoding)
     tagging = Tagging(TagSource.TABLE, f"the table {path.name}", notes=table.notes, path=path)
     matches = _match(survey, [(entry.name,) for entry in table.entries], path, tagging.notes)
     for entry, sighting in zip(table.entries, matches, strict=True):
@@ -60,7 +75,7 @@ def from_table(survey: Survey, path: Path, split_on_spaces: bool) -> Tagging:
 
 
 def from_annotations(survey: Survey, path: Path, with_boxes: bool = False) -> Tagging:
-    annotations = read_annotations(path)
+    annotations = read_annotations(path, survey.encoding)
     origin = f"the {annotations.format} annotations in {path.name}"
     tagging = Tagging(
         TagSource.ANNOTATIONS, origin, classes=annotations.classes, notes=list(annotations.notes), path=path
@@ -72,9 +87,6 @@ def from_annotations(survey: Survey, path: Path, with_boxes: bool = False) -> Ta
             _record(tagging, sighting, photo.tags, photo.split)
             if with_boxes and photo.boxed:
                 misfits += _record_boxes(tagging, sighting, photo)
-    if annotations.format != "YOLO":  # Only its labels are bare numbers, which an unused class must keep in place.
-        used = {tag for tags in tagging.tags.values() for tag in tags}
-        tagging.classes = tuple(name for name in tagging.classes if name in used)
     if misfits:
         tagging.notes.append(f"The boxes of {counted(len(misfits), 'photo')} are left out. {' '.join(misfits[:3])}")
     return tagging
