@@ -43,19 +43,20 @@ STARTS = 3
 START = """
 import os, sys
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
 from wsolstudio.cli import main
 from wsolstudio.gui.app import prepare_application
 
 def leave_once_usable():
     for window in application.topLevelWidgets():
         if window.inherits("QMainWindow") and window.windowHandle() and window.windowHandle().isExposed():
-            benches = [widget.bench for widget in window.findChildren(object) if type(widget).__name__ == "Editor"]
+            benches = [widget.bench for widget in window.findChildren(QWidget) if type(widget).__name__ == "Editor"]
             if all(bench.loader.pixels.levels for bench in benches):
                 window.repaint()
                 os._exit(0)
 
 application = prepare_application()
-timer = QTimer(interval=5, timeout=leave_once_usable)
+timer = QTimer(interval=20, timeout=leave_once_usable)
 timer.start()
 main()
 sys.exit("The window never showed.")

@@ -21,6 +21,8 @@ class Keys(QObject):
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
+        # The focus also moves while a page is being destroyed.
+        session.closing.connect(lambda: application.focusChanged.disconnect(self._follow_focus))
 
     def add(
         self,

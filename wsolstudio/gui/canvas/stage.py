@@ -9,6 +9,9 @@ from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.parts import button
 from wsolstudio.gui.widgets.path_field import ask_folder
 
+AHEAD_DELAY_MS = 40
+"""Decoding the neighbours waits until the open photo has been painted."""
+
 
 class Stage(OrEmpty):
     def __init__(self, bench: Bench, content: QWidget, view: PhotoView) -> None:
@@ -20,8 +23,8 @@ class Stage(OrEmpty):
         self._bench = bench
         self._loader = bench.loader
         self._view = view
-        # It waits for the event loop, so that the photo is painted first and the view has its size.
-        self._fetching = QTimer(self, singleShot=True, interval=0)
+        # It waits for the event loop, so that the view has its size.
+        self._fetching = QTimer(self, singleShot=True)
         self._fetching.timeout.connect(self._fetch)
         bench.loaded.connect(self._open)
         bench.session.order_changed.connect(self._fetching.start)
@@ -29,7 +32,7 @@ class Stage(OrEmpty):
 
     def _open(self) -> None:
         if self._bench.photo:
-            self._fetching.start()
+            self._fetching.start(AHEAD_DELAY_MS if self._loader.pixels.levels else 0)
         self._refresh()
 
     def _fetch(self) -> None:
