@@ -18,6 +18,7 @@ from tests.gui.support import (
 )
 from tests.store.making import ROOT, import_tags, record
 from wsolstudio import Project
+from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Order, PhotoState
 from wsolstudio.gui.browser import photo_grid
 from wsolstudio.gui.grid.tile import photo_tile
@@ -144,6 +145,15 @@ def test_a_burst_is_shown_as_near_duplicates(window, tmp_path):
     window.workspace.session.actions.named("Show near-duplicates").trigger()
     wait_until(window.workspace.top_bar.filter.isVisible)
     assert [photo.name for photo in shown(window.workspace)] == ["a.jpg", "b.jpg"]
+
+
+def test_a_project_that_cannot_be_read_while_painting_gives_a_message(window, workspace, monkeypatch):
+    def fail(photo_ids):
+        raise StudioError("The project is damaged.")
+
+    monkeypatch.setattr(workspace.session.project.photos, "many", fail)
+    workspace.session.refresh()
+    told(window, "damaged")
 
 
 def test_markup_in_a_tag_stays_text(window, workspace, page):

@@ -20,6 +20,7 @@ class PhotoGrid(TileGrid):
         self._following = False
         if strip:
             self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.failed.connect(session.warn, Qt.ConnectionType.QueuedConnection)
         session.order_changed.connect(self._follow_order)
         session.photo_changed.connect(self._follow_photo)
         session.photos_edited.connect(self._forget)

@@ -11,10 +11,12 @@ from PySide6.QtCore import (
     QSize,
     QStringListModel,
     Qt,
+    Signal,
 )
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen, QRegion, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
+from wsolstudio.core.errors import StudioError
 from wsolstudio.gui.grid.thumbnails import Thumbnails
 from wsolstudio.gui.grid.tile import TICK, Tile, paint_caption, paint_photo, paint_tick
 from wsolstudio.gui.text import tooltip
@@ -26,6 +28,8 @@ STRIP_CELL = QSize(80, 62)
 
 
 class TileGrid(QListView):
+    failed = Signal(str)
+
     def __init__(self, thumbnails: Thumbnails, tile_at: Callable[[int], Tile], strip: bool = False) -> None:
         """A strip is one row of small tiles without captions."""
         super().__init__()
@@ -54,6 +58,14 @@ class TileGrid(QListView):
             self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
             self.setSelectionRectVisible(True)
         thumbnails.arrived.connect(self.redraw)
+
+    def readable_tile(self, row: int) -> Tile | None:
+        """An error that escaped from painting would leave Qt's painter open, and crash the window."""
+        try:
+            return self.tile_at(row)
+        except StudioError as error:
+            self.failed.emit(str(error))
+            return None
 
     def redraw(self) -> None:
         self.viewport().update()
@@ -92,7 +104,8 @@ class TileGrid(QListView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
-            tip = self.tile_at(index.row()).tip
+            tile = self.readable_tile(index.row())
+            tip = tile.tip if tile else ""
             QToolTip.showText(event.globalPos(), tip and tooltip(tip), self.viewport(), self.visualRect(index))
             return True
         return super().viewportEvent(event)
@@ -108,7 +121,8 @@ class _TileDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid, colours = self._grid, theme.colours
-        tile = grid.tile_at(index.row())
+        if not (tile := grid.readable_tile(index.row())):
+            return
         gap = 2 if grid.strip else 4
         cell = QRectF(option.rect).adjusted(gap, gap, -gap, -gap)
         selected = QStyle.StateFlag.State_Selected in option.state

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from wsolstudio.core.records import Comparison, Run
@@ -25,6 +26,7 @@ class ComparisonDialog(JobDialog):
         self.summary = label(wrap=True)
         self.grid = TileGrid(session.thumbnails, lru_cache(500)(self._tile))
         self.grid.set_tile_width(240)
+        self.grid.failed.connect(self.complain, Qt.ConnectionType.QueuedConnection)
         self.content = OrEmpty(self.grid, "equal")
         self.review = button("Review these photos", self._review, primary=True)
         self.review.setEnabled(False)
