@@ -10,6 +10,8 @@ import zipfile
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
+
 from wsolstudio.workflows.qt_libraries import DEBIAN_PACKAGES
 
 ROOT = Path(__file__).parents[1]
@@ -79,3 +81,9 @@ def test_the_set_up_script_stops_with_a_remedy_if_it_cannot_make_its_environment
     result = subprocess.run([sys.executable, tmp_path / "run.py", "demo"], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.splitlines()[-1].startswith("Could not make .venv.")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only OpenCV's wheels for Linux hold a Qt")
+def test_opencv_brings_no_second_qt():
+    code = "import os, cv2; print(os.environ.get('QT_QPA_PLATFORM_PLUGIN_PATH', ''), end='')"
+    assert "cv2" not in subprocess.check_output([sys.executable, "-c", code], text=True)

@@ -9,6 +9,7 @@ from tests.sample_support import FAST, PHOTOS, imported_project, localized_proje
 from tests.store.making import import_tags, run
 from wsolstudio import Box, Cancelled, ImportOptions, Monitor, PhotoState, Project, Settings, StudioError
 from wsolstudio.core.geometry import iou
+from wsolstudio.extensions.weights import Weights
 from wsolstudio.imaging.masks import decode_mask
 from wsolstudio.store import Store
 
@@ -91,6 +92,46 @@ def test_a_copy_of_a_photo_at_another_size_is_listed_as_its_duplicate(tmp_path):
         project.import_photos(photos, ImportOptions(tags=small_sample().tags))
         project.localize(FAST)
     assert as_json("duplicates", tmp_path / "project") == [["0001.jpg", "small.jpg"]]
+
+
+def test_true_boxes_follow_a_tag_through_renames_merges_and_undo(tmp_path):
+    def known():
+        return {box.tag for boxes in project.known.all().values() for box in boxes}
+
+    with Project.creating(tmp_path / "project") as project:
+        project.import_photos(small_sample().photos, ImportOptions(boxes=small_sample().truth))
+        project.tags.rename("fish", "trout")
+        assert project.evaluate(small_sample().truth).by_tag["trout"].ap50 == 100
+        count = project.load_known(small_sample().truth)
+        project.tags.rename("trout", "cod")
+        project.tags.merge(["balloon", "sailboat"], "craft")
+        assert known() == {"cod", "craft", "mushroom"}
+        assert sum(map(len, project.known.all().values())) == count
+        project.history.undo()
+        assert known() == {"cod", "balloon", "sailboat", "mushroom"}
+
+
+def test_with_its_drive_unplugged_a_project_runs_from_the_cache_and_says_why_it_cannot_export(tmp_path):
+    with Project(localized_project(tmp_path / "project")) as project:
+        before = [[box.rect for box in photo.boxes] for photo in project.photos]
+        project.relocate(1, shutil.copytree(small_sample().photos, tmp_path / "drive"))
+        shutil.rmtree(tmp_path / "drive")
+        project.localize(FAST)
+        assert [[box.rect for box in photo.boxes] for photo in project.photos] == before
+        with pytest.raises(StudioError, match="drive"):
+            project.export(tmp_path / "out")
+
+
+def test_pointing_works_after_its_download_was_cancelled(tmp_path, monkeypatch):
+    fetch = Weights.fetch
+    monkeypatch.setattr(Weights, "fetch", lambda self, monitor: monitor.report("Downloading") or fetch(self, monitor))
+    with Project(imported_project(tmp_path / "project")) as project:
+        photo, pointer, cancelled = project.photos.get(1), project.pointer(), Monitor()
+        cancelled.cancel()
+        with pytest.raises(Cancelled):
+            pointer.prepare(photo, cancelled)
+        pointer.prepare(photo, Monitor())
+        assert decode_mask(pointer.outline(photo, (0, 0, 40, 20))).shape == (20, 40)
 
 
 def test_a_closed_project_says_so(tmp_path):

@@ -118,7 +118,7 @@ class Project:
 
     def relocate(self, source_id: int, root: str | Path) -> None:
         """Say where a folder of photos has gone. Importing the new folder does the same, but reads every photo."""
-        self._store.imports.relocate(source_id, Path(root))
+        self._store.imports.relocate(source_id, Path(root).expanduser())
 
     def localize(
         self,
@@ -173,7 +173,7 @@ class Project:
 
         if not (audit := self.audit()):
             raise StudioError("There is no audit to report on. Draw a sample and check it first.")
-        write_report(audit, Path(path))
+        write_report(audit, Path(path).expanduser())
 
     def near_duplicates(self, monitor: Monitor | None = None) -> list[list[Photo]]:
         from wsolstudio.workflows.near_duplicates import near_duplicates

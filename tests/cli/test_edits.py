@@ -85,6 +85,7 @@ def test_suspect_tags_are_listed_and_answered(project):
 
 def test_an_audit_from_its_sample_to_its_report(project):
     assert "--start" in refusal("audit", project)
+    assert "--start" in command("audit", project, "--seed", 1, status=2).stderr
     wrong, *right = as_json("audit", project, "--start")["pending"]
     command("boxes", "reject", project, wrong)
     command("boxes", "accept", project, *right)
@@ -102,3 +103,19 @@ def test_runs_are_listed_and_compared(project):
 def test_a_name_cannot_steer_the_terminal(tmp_path):
     import_tags(Store(tmp_path, create=True), {"\x1b]0;title\x07[red]猫.jpg": ["[/b]"]})
     assert "\\x1b]0;title\\x07[red]猫.jpg  [/b]" in command("list", tmp_path).stdout
+
+
+def test_a_photo_is_shown_with_its_reasons_and_an_offered_box_is_taken_with_its_tag(project):
+    assert "The views disagree." in command("list", project).stdout
+    lines = command("show", project, "d.jpg").stdout.splitlines()
+    assert lines[:3] == ["d.jpg: 100 x 80, to-review, untagged", "Tags: none", "Doubt: 0.50. The views disagree."]
+    box_id, *offer = lines[4].split()
+    assert offer == ["dog", "0.50", "offered", "30", "50", "70", "78"]
+    assert [line.split()[2:4] for line in lines[5:]] == [["view", number] for number in "123"]
+    command("boxes", "accept", project, box_id)
+    assert photo(project, "d.jpg")["tags"] == ["dog"]
+
+
+def test_an_edit_says_when_another_run_is_worth_while(project):
+    advice = [command("boxes", "draw", project, "a.jpg", "cat", x, 0, x + 5, 5).stderr for x in range(0, 50, 10)]
+    assert advice == [""] * 4 + ["After 5 decisions, it is worth localizing again.\n"]

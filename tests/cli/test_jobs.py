@@ -77,6 +77,18 @@ def test_previews_and_estimates_change_nothing(tmp_path, sample):
     assert not project.exists()
     assert "to go through the models" in command("localize", imported_project(project), "--estimate").stdout
     assert len(command("runs", project).stdout.splitlines()) == 1
+    assert "from the table tags.csv" in command("import", project, sample.photos, "--preview").stdout
+    assert "Localize first" in command("duplicates", project).stderr
+
+
+def test_a_code_page_is_named_for_a_table_and_for_the_truth(tmp_path, sample):
+    project, table, truth = tmp_path / "project", tmp_path / "tags.csv", tmp_path / "truth.json"
+    for source, target in ((sample.tags, table), (sample.truth, truth)):
+        target.write_bytes(source.read_text("utf-8").replace("fish", "ryś").encode("cp1250"))
+    assert "--encoding" in refusal("import", project, sample.photos, "--tags", table)
+    command("import", project, sample.photos, "--tags", table, "--boxes", truth, "--encoding", "cp1250")
+    assert "--encoding" in refusal("evaluate", project, truth)
+    assert as_json("evaluate", project, truth, "--encoding", "cp1250")["tags"]["ryś"]["ap50"] == 100
 
 
 def test_import_takes_roles_and_reads_its_folders_again(tmp_path, sample):

@@ -51,6 +51,12 @@ SAME = {
     "voc drawn backwards": {"a.xml": XML.replace("xmin", "@").replace("xmax", "xmin").replace("@", "xmax")},
     "voc renamed": {"a.xml": XML.replace("a.jpg", "C:\\old\\IMG_1.JPG")},
     "voc in capitals": {"a.xml": XML.replace("annotation", "Annotation").replace("bndbox", "BndBox")},
+    "voc with its objects in a list": {
+        "a.xml": XML.replace("<object>", "<o><object>").replace("</object>", "</object></o>")
+    },
+    "coco with a photo twice": {"t.json": COCO.replace('[{"id": 1', '[{"id": 2, "file_name": "a.jpg"}, {"id": 1')},
+    "yolo of poses": {"data.yaml": YAML + "kpt_shape: [1, 2]", "labels/a.txt": LABEL.strip() + " 0.9 0.9"},
+    "yolo with numbered names": {"classes.txt": '0: "vélo"\n1: "bus"', "a.txt": LABEL},
     "coco": {"truth.json": COCO, "other.json": "{}"},
     "coco beside other tasks": {"annotations/instances_x.json": COCO, "annotations/person_keypoints_x.json": COCO},
     "coco in UTF-16": {"t.json": COCO.encode("utf-16")},
@@ -96,6 +102,15 @@ BAD = [
     ({"t.json": COCO.replace("40, 20", "40")}, "not four numbers"),
     ({"t.json": COCO.replace("10, 5, 40, 20", "0.1, 0.1, 0.4, 0.4")}, "fractions"),
     ({"t.json": COCO.replace('"vélo"}', '"vélo"}, {"id": 7, "name": "bus"}')}, "have the id 7"),
+    (
+        {
+            "t.json": COCO.replace(
+                "10, 5, 40, 20]}", ', {"image_id": 1, "category_id": 7, "bbox": ['.join(["50, 5, 90, 20]}"] * 3)
+            )
+        },
+        "two corners",
+    ),
+    ({"classes.txt": "Classes\nvélo", "a.txt": LABEL}, "line 1 is empty, a title"),
     ({"x/y/labels/a.txt": LABEL}, "nothing names them"),
     ({"data.yaml": "names: [a", "labels/a.txt": LABEL}, "Cannot read the classes"),
     ({"data.yaml": "names: a b", "labels/a.txt": LABEL}, "neither a list"),

@@ -45,6 +45,15 @@ SHAPES = {
     "formatted flags": "file,cat,dog,traffic light\na.jpg,1.00E+00,1.0,-1\nb.jpg,0.00E+00,0.0,1\n",
     "counts": "file,width,cat,dog,traffic light\na.jpg,96,2,1,0\nb.jpg,96,0,0,3\n",
     "missing photos first": "Bild,cat,dog,traffic light\ny,1,0,0\nz,0,0,0\na,1,1,0\nb,0,0,1\n",
+    "a title of known words": "Label list,Date\nphoto,cat,dog,traffic light\na,1,1,0\nb,0,0,1\n",
+    "a title, no header": "My pets\ncat;dog,a.jpg\ntraffic light,b.jpg\n",
+    "east asian marks": "文件,标签\na.jpg,cat、dog\nb.jpg,traffic light\N{FULLWIDTH SEMICOLON}\n",
+    "typed quotes": "file,tags\na.jpg,“cat,dog”\nb.jpg,'traffic light'\n",
+    "a mark at the end": 'file,tags\na.jpg,"cat,dog;"\nb.jpg,traffic light;\n',
+    "python tuples": "file,tags\na.jpg,\"('cat', 'dog')\"\nb.jpg,\"('traffic light',)\"\n",
+    "dates, no header": "a.jpg,cat;dog,2024-06-01 12:00\nb.jpg,traffic light,1.6.2024\n",
+    "flags and notes": "file,cat,dog,traffic light,notes\na.jpg,1,1,0,yes\nb.jpg,0,0,1,\n",
+    "pasted names": "file,tags\n\u202aa.jpg\u202c,cat;dog\nb.jpg,traffic light\n,two photos\n",
     "foreign paths": "path,tags\nC:\\Users\\me\\a.jpg,cat;dog\n./b.png,traffic light\n",
 }
 
@@ -66,6 +75,11 @@ def test_every_shape_gives_the_same_tags(tmp_path, shape):
 def test_encodings(tmp_path, encoding, tag, rows):
     text = "file,tags\r\n" + f"a.jpg,{tag}\r\n" * rows
     assert read(tmp_path, text, encoding=encoding) == {"a.jpg": {tag}}
+
+
+def test_other_tags_joined_by_an_unknown_mark_are_pointed_out(tmp_path):
+    assert read(tmp_path, "a.jpg,cat/dog\nb.jpg,cat\nc.jpg,dog\n")["a.jpg"] == {"cat/dog"}
+    assert "'cat/dog'" in read_table(tmp_path / "tags.csv", NameIndex(NAMES)).notes[0]
 
 
 def test_spaces_separate_only_on_request(tmp_path):
@@ -116,6 +130,14 @@ def test_a_split_column_is_no_tag(tmp_path):
         ("file,tags,notes\na.jpg,cat,dog,nice\n", "Line 2.*more cells"),
         ("file,cat,dog,fox\na.jpg,1,0,0.5\nb.jpg,0,1,1\n", "Line 2.*'0.5' under 'fox'"),
         ("a.jpg" + ",x" * table_rows.MAX_LINE_LENGTH, "Line 1.*too long"),
+        ("file,tags,\n,cat,dog\na.jpg,1,0\n", "Line 2.*headings on one row"),
+        ("file,tag\na.jpg,cat\n,dog\nb.jpg,cat\n", "Line 3.*names no photo"),
+        ("file,tag\na.jpg,dog\nb.jpg,cat\n,dog\n", "Line 4.*names no photo"),
+        ("tag,file\ncat,a.jpg\n,b.jpg\n,c.jpg\ndog,b.jpg\n,c.jpg\n", "merged cells"),
+        ("cat,a.jpg,b.jpg\ndog,c.jpg\n", "Line 1.*several photos"),
+        ("tag,files\ncat,a.jpg|b.jpg\ndog,c.jpg\n", "Line 2.*each photo a row"),
+        ("file,tags\na.jpg,cat\nb.jpg;dog\nc.jpg,dog\n", "Line 3.*',' between cells"),
+        ("file,cat,dog,fox,category\na.jpg,1,0,0,wild\nb.jpg,0,1,1,tame\n", "'category' or as 0/1"),
         ("PK\3\4", "workbook"),
         ("a.jpg" + ",x" * table_rows.MAX_COLUMNS, "too many columns"),
         ("\n" * (table_rows.MAX_ROWS + 1), "too many rows"),

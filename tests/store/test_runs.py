@@ -1,10 +1,11 @@
 import os
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from tests.store.making import BOXES, LEFT, LOW, NEAR_LEFT, RIGHT, evidence, finding, names, run, shown
+from tests.store.making import BOXES, LEFT, LOW, NEAR_LEFT, RIGHT, evidence, finding, import_tags, names, run, shown
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import Cancelled, StudioError
 from wsolstudio.core.photo import Order, PhotoState
@@ -116,3 +117,20 @@ def test_decisions_are_counted_from_the_start_of_the_last_run(store):
     assert store.runs.decisions_since() == 2
     run(store)
     assert store.runs.decisions_since() == 0
+
+
+def test_a_long_run_keeps_few_findings_in_memory(store):
+    files, alive, most = [f"{number}.jpg" for number in range(1000)], weakref.WeakValueDictionary(), []
+    import_tags(store, {name: ["cat"] for name in files})
+
+    def findings():
+        for name in files:
+            alive[name] = made = finding(name, [])
+            most.append(len(alive))
+            yield made
+
+    with store.writing_run(Settings()) as writer:
+        writer.examples(store.photos.ids())
+        writer.add(findings())
+        writer.finish({}, {})
+    assert store.runs.current().photo_count == 1000 and max(most) < 250

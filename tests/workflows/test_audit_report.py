@@ -39,3 +39,16 @@ def test_it_replaces_only_a_report(tmp_path):
 def test_an_unchecked_sample_has_no_report(tmp_path):
     with pytest.raises(StudioError, match="Accept, reject or edit"):
         write_report(Audit((Check(1, CAT),), 9), tmp_path / "report.html")
+
+
+def test_a_full_disk_leaves_the_earlier_report(tmp_path):
+    resource, report = pytest.importorskip("resource"), tmp_path / "report.html"
+    write_report(Audit((checked("cat", 0.5),), 9), report)
+    before, limits = report.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(StudioError, match="Cannot write"):
+            write_report(Audit((checked("dog", 0.5),), 9), report)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert ([*tmp_path.iterdir()], report.read_bytes()) == ([report], before)

@@ -331,3 +331,15 @@ def test_options_may_be_text_and_are_checked(store, pets):
     for options in ({"tag_source": "exif"}, {"roles": {"lion": "cat"}}, {"encoding": "klingon"}):
         with pytest.raises(StudioError, match=r"exif|cat|klingon"):
             ImportOptions(**options)
+
+
+def test_invisible_marks_make_no_second_tag(store, pets):
+    (pets / "t.csv").write_text("a.jpg,li\xadon\u200b;\u200eox\nb.jpg,lion;ox\n", encoding="utf-8")
+    import_photos(store, pets, ImportOptions(tags=pets / "t.csv"))
+    assert store.tags.names() == ["lion", "ox"]
+
+
+def test_boxes_that_hold_none_are_refused(store, pets):
+    (pets / "t.json").write_bytes(IN_A_CODE_PAGE["coco"]["t.json"].replace(CAT, b"cat"))
+    with pytest.raises(StudioError, match=r"no boxes.*--tags"):
+        import_photos(store, pets, ImportOptions(boxes=pets / "t.json"))

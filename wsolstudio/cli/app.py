@@ -36,7 +36,8 @@ class App(click.Group):
         except OSError as error:
             if error.errno == errno.EPIPE:  # Click ends quietly when a reader such as `head` has had enough.
                 raise
-            raise click.ClickException(printable(str(error))) from error
+            place = f": {error.filename}" if error.filename else ""
+            raise click.ClickException(printable(f"{error.strerror or error}{place}.")) from error
 
 
 @click.group(

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsolstudio.cli.editing import reported
+from wsolstudio.cli.editing import advise, reported
 from wsolstudio.cli.listing import photo_name
 from wsolstudio.cli.options import device_option, json_option, with_project
-from wsolstudio.cli.terminal import print_json_array, print_table, say, watching
+from wsolstudio.cli.terminal import place, print_json_array, print_table, say, watching
 from wsolstudio.core.as_json import box_json
 from wsolstudio.core.box import Box, BoxState, Rect
 from wsolstudio.core.errors import StudioError
@@ -38,7 +38,7 @@ def print_boxes(project: Project, placed: Sequence[PlacedBox], as_json: bool = F
 
 
 def _cells(box: Box) -> tuple[str, ...]:
-    return box.tag, f"{box.score:.2f}", box.state, " ".join(f"{side:.0f}" for side in box.rect)
+    return box.tag, f"{box.score:.2f}", box.state, place(box.rect)
 
 
 @click.group()
@@ -116,7 +116,12 @@ def point(project: Project, photo: str, x: float, y: float, tag: str | None, dev
 
 def _draw(project: Project, photo_id: int, tag: str, rect: Rect, mask: bytes | None = None) -> None:
     box = project.boxes.draw(photo_id, tag, rect, mask)
-    print_boxes(project, [project.boxes.get(box.id or 0)])
+    _print_edited(project, box.id or 0)
+
+
+def _print_edited(project: Project, box_id: int) -> None:
+    print_boxes(project, [project.boxes.get(box_id)])
+    advise(project)
 
 
 @boxes.command()
@@ -133,7 +138,7 @@ def edit(
     if (rect, tag, difficult, crowd) == (None,) * 4:
         raise click.UsageError("Say what to change.")
     project.boxes.edit(box, rect, tag, difficult=difficult, crowd=crowd)
-    print_boxes(project, [project.boxes.get(box)])
+    _print_edited(project, box)
 
 
 @boxes.command()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 import wsolstudio
+from wsolstudio.cli.editing import note_non_objects
 from wsolstudio.cli.options import (
     PATH,
     device_option,
@@ -18,7 +19,7 @@ from wsolstudio.cli.options import (
     settings_options,
     with_project,
 )
-from wsolstudio.cli.terminal import duration, note, print_json, print_json_array, print_table, say, watching
+from wsolstudio.cli.terminal import duration, note, place, print_json, print_json_array, print_table, say, watching
 from wsolstudio.core.as_json import detection_json
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import PhotoState
@@ -57,8 +58,9 @@ def localize_project(project: Project, settings: Settings, sample: int | None = 
     say(f"{'The trial found' if run.trial else 'Found'} {boxes} in {photos}, in {duration(run.seconds)}.")
     if not run.trial and (unboxed := project.photos.counts()[PhotoState.UNBOXED]):
         say(f"A tagged object was not found in {counted(unboxed, 'photo')}: see `list --state unboxed`.")
-    for tag, reason in project.review.non_objects().items():
-        say(f"The tag {tag!r} seems to name no object: {reason.rstrip('.')}. `tags role` can make it ignored.")
+    if suspects := len(project.review.tag_suggestions()):
+        say(f"{counted(suspects, 'tag')} may be wrong or missing: see `tags suggestions`.")
+    note_non_objects(project)
 
 
 def export_project(project: Project, out: Path, writing: ExportOptions) -> None:
@@ -156,9 +158,7 @@ def detect(project: Project, source: Path, device: str, as_json: bool) -> None:
         print_json_array(detection_json(*each) for each in found)
     else:
         rows = [
-            (picture.path, box.tag, f"{box.score:.2f}", " ".join(f"{side:.0f}" for side in box.rect))
-            for picture, _, boxes in found
-            for box in boxes
+            (picture.path, box.tag, f"{box.score:.2f}", place(box.rect)) for picture, _, boxes in found for box in boxes
         ]
         print_table(("Photo", "Tag", "Score", "Box"), rows)
 

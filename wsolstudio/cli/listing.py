@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from wsolstudio.cli.editing import advise
 from wsolstudio.cli.options import PATH, Filter, filter_options, json_option, with_project
-from wsolstudio.cli.terminal import duration, print_json, print_json_array, print_table, say, watching
+from wsolstudio.cli.terminal import duration, place, print_json, print_json_array, print_table, say, watching
 from wsolstudio.core.as_json import box_json, picture_json
 from wsolstudio.core.photo import Order
 from wsolstudio.core.wording import counted
 
 if TYPE_CHECKING:
+    from wsolstudio.core.box import Box
     from wsolstudio.core.photo import Photo
     from wsolstudio.project import Project
 
@@ -23,14 +25,17 @@ def photo_name(photo: Photo) -> str:
     return photo.name if photo.picture.frame is None else f"{photo.name}#{photo.picture.frame}"
 
 
+def _offered(photo: Photo) -> list[Box]:
+    return [box for box in photo.boxes if box.tag not in photo.object_tags]
+
+
 def _photo_json(photo: Photo) -> dict[str, object]:
-    exported = photo.export_boxes
     return picture_json(photo.picture) | {
         "name": photo_name(photo),
         "tags": photo.tags,
         "doubt": photo.doubt,
-        "boxes": list(map(box_json, exported)),
-        "offered": [box_json(box) for box in photo.boxes if box not in exported],
+        "boxes": list(map(box_json, photo.export_boxes)),
+        "offered": list(map(box_json, _offered(photo))),
         "states": sorted(photo.states),
         "reasons": photo.reasons,
         "split": photo.split,
@@ -49,7 +54,7 @@ def list_(project: Project, wanted: Filter, sort: str, as_json: bool) -> None:
         print_json_array(map(_photo_json, photos))
         return
     print_table(
-        ("Photo", "Tags", "Boxes", "Doubt", "States"),
+        ("Photo", "Tags", "Boxes", "Doubt", "States", "Why"),
         [
             (
                 photo_name(photo),
@@ -57,10 +62,34 @@ def list_(project: Project, wanted: Filter, sort: str, as_json: bool) -> None:
                 len(photo.export_boxes),
                 "" if photo.doubt is None else f"{photo.doubt:.2f}",
                 ", ".join(sorted(photo.states)),
+                " ".join(photo.reasons),
             )
             for photo in photos
         ],
     )
+
+
+@click.command()
+@with_project
+@click.argument("name", metavar="PHOTO")
+def show(project: Project, name: str) -> None:
+    """Show one photo's doubt, its boxes and each view's box."""
+    photo = project.photos.find(name)
+    say(
+        f"{photo_name(photo)}: {photo.picture.width} x {photo.picture.height}, {', '.join(sorted(photo.states))}",
+        f"Tags: {', '.join(photo.tags) or 'none'}",
+        *([] if photo.doubt is None else [" ".join([f"Doubt: {photo.doubt:.2f}.", *photo.reasons])]),
+    )
+    rows: list[tuple[object, ...]] = [
+        (box.id, box.tag, f"{box.score:.2f}", "offered" if box in _offered(photo) else box.state, place(box.rect))
+        for box in (*photo.boxes, *project.boxes.rejected(photo.id))
+    ]
+    rows += [
+        ("", seen.tag, f"{view[4]:.2f}", f"view {number}", place(view[:4]))
+        for seen in project.runs.evidence(photo.id)
+        for number, view in enumerate(seen.views[-1:].reshape(-1, 5), 1)
+    ]
+    print_table(("Box", "Tag", "Score", "State", "Place"), rows)
 
 
 @click.command()
@@ -93,8 +122,7 @@ def runs(project: Project, compare: int | None) -> None:
             for run in project.runs.all()
         ],
     )
-    if project.worth_another_run():
-        say(f"After {project.runs.decisions_since():,} decisions, it is worth localizing again.")
+    advise(project)
 
 
 @click.command()
@@ -121,4 +149,4 @@ def sources(project: Project, moved: tuple[int, Path] | None) -> None:
     print_table(("Id", "Folder", ""), rows)
 
 
-COMMANDS = [list_, runs, duplicates, sources]
+COMMANDS = [list_, show, runs, duplicates, sources]

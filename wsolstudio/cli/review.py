@@ -35,16 +35,22 @@ def mark(project: Project, verdict: str, photos: tuple[str, ...], wanted: Filter
 @with_project
 @click.option("--start", is_flag=True, help="Draw a new sample.")
 @click.option("--size", type=click.IntRange(1), help="Draw a new sample of this many boxes.")
-@click.option("--seed", type=SEED, default=0, metavar="N", help="For drawing the sample.")
+@click.option("--seed", type=SEED, metavar="N", help="For drawing the sample; 0 if not given.")
 @click.option("--report", type=PATH, metavar="FILE", help="Write the result as one page of HTML.")
 @json_option
-def audit(project: Project, start: bool, size: int | None, seed: int, report: Path | None, as_json: bool) -> None:
+def audit(
+    project: Project, start: bool, size: int | None, seed: int | None, report: Path | None, as_json: bool
+) -> None:
     """Estimate the share of correct boxes from a random sample.
 
     Accept, reject or edit each box of the sample, and run this again.
     """
+    from wsolstudio.core.audit import SAMPLE_SIZE
+
     if start or size:
-        project.start_audit(size, seed) if size else project.start_audit(seed=seed)
+        project.start_audit(size or SAMPLE_SIZE, seed or 0)
+    elif seed is not None:
+        raise click.UsageError("--seed is for a new sample. Give --start too.")
     if not (result := project.audit()):
         raise StudioError("No sample has been drawn since the last run. Give --start.")
     if report:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsolstudio.cli.editing import reported
+from wsolstudio.cli.editing import note_non_objects, reported
 from wsolstudio.cli.listing import photo_name
 from wsolstudio.cli.options import ROLES, Filter, filter_options, json_option, photos_argument, with_project
-from wsolstudio.cli.terminal import note, print_json_array, print_table
+from wsolstudio.cli.terminal import print_json_array, print_table
 from wsolstudio.core.tag import Role
 
 if TYPE_CHECKING:
@@ -109,8 +109,7 @@ def suggestions(project: Project, limit: int, as_json: bool) -> None:
         print_json_array(dict(zip(("photo", "tag", "fault", "likelihood"), row, strict=True)) for row in rows)
     else:
         print_table(("Photo", "Tag", "Fault", "Likelihood"), rows)
-    for tag, reason in project.review.non_objects().items():
-        note(f"The tag {tag!r} seems to name no object: {reason}")
+    note_non_objects(project)
 
 
 @tags.command()

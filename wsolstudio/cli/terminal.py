@@ -52,6 +52,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
 
 
+def place(rect: Iterable[float]) -> str:
+    """As the commands take a rect."""
+    return " ".join(f"{side:.0f}" for side in rect)
+
+
 def duration(seconds: float) -> str:
     return str(timedelta(seconds=round(seconds)))
 

@@ -138,18 +138,33 @@ def _read_file(file: Path, files: AnnotationFiles) -> Annotations:
     for item in _records(content, "annotations"):
         items[_id(item.get("image_id"))].append(item)
 
-    photos, notes = [], []
+    ids_by_name = defaultdict(list)  # Files that were joined may list a photo twice, each time with some of its boxes.
     for id_, image in images.items():
+        ids_by_name[str(image.get("file_name") or image.get("coco_url") or id_)].append(id_)
+
+    photos, notes = [], []
+    for name, ids in ids_by_name.items():
         try:
-            photos.append(_read_photo(image, items[id_], classes, file, files))
+            photos.append(_read_photo(images[ids[0]], [i for id_ in ids for i in items[id_]], classes, file, files))
         except Malformed as error:
-            notes.append(f"Skipped {str(image.get('file_name', id_))[:200]} in {file.name}: {error}.")
+            notes.append(f"Skipped {name[:200]} in {file.name}: {error}.")
+    _refuse_corners(photos)
     if strays := sum(len(items[id_]) for id_ in items.keys() - images.keys()):
         notes.append(f"Skipped {counted(strays, 'annotation')} in {file.name} whose image_id is of no image.")
     if not any(classes.get("0") in photo.tags for photo in photos):
         classes.pop("0", None)  # Roboflow's placeholder. Exports count from 1, so it would shift all the others.
     ordered = sorted(classes, key=lambda id_: (len(id_), id_))
     return Annotations("COCO", tuple(photos), tuple(classes[id_] for id_ in ordered), tuple(notes))
+
+
+def _refuse_corners(photos: Iterable[AnnotatedPhoto]) -> None:
+    """Some scripts write two corners as the bbox. Then each would fit as such, and many run far out of the picture."""
+    placed = [(box.rect, photo.stated_size) for photo in photos if photo.stated_size for box in photo.stated_boxes]
+    outside = sum(x1 > 1.05 * width or y1 > 1.05 * height for (_, _, x1, y1), (width, height) in placed)
+    if outside > max(2, len(placed) / 4) and all(
+        x0 <= x1 - x0 <= width + 1 and y0 <= y1 - y0 <= height + 1 for (x0, y0, x1, y1), (width, height) in placed
+    ):
+        raise Malformed("each bbox seems to be two corners, and COCO's are x, y, width and height")
 
 
 def _without_outline(record: Record) -> Record:

@@ -10,6 +10,7 @@ _FOLDER = re.compile(r"folder(name)?|dir(ectory)?|relativepath")
 _SPLIT = re.compile(r"split|set|subset|partition|usage")
 _TAGS = (
     re.compile(r"(tags?|labels?|keywords?|class|classes)(names?|list)?\d*"),
+    re.compile(r"(stich|schlag)w(ort|örter)|motsclés|étiquettes?|etiquetas?|标签|タグ"),
     re.compile(r"(species|commonname|category|categories|objects?|animals?|subjects?|breed|targets?)(names?)?\d*"),
     re.compile(r"(tag|label|class|category|species)ids?"),
 )
@@ -34,6 +35,10 @@ def tag_rank(heading: str) -> int:
     """Higher the more surely it heads tags; 0 if nothing says so."""
     word = _plain(heading)
     return next((len(_TAGS) - at for at, pattern in enumerate(_TAGS) if pattern.fullmatch(word)), 0)
+
+
+def surely_tags(heading: str) -> bool:
+    return tag_rank(heading) == len(_TAGS)
 
 
 def is_folder(heading: str) -> bool:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from wsolstudio.core.errors import StudioError
 from wsolstudio.formats import headings
 from wsolstudio.formats.names import NameIndex, has_picture_suffix
-from wsolstudio.formats.text import decode_text, read_bytes
+from wsolstudio.formats.text import INVISIBLE, decode_text, read_bytes
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 10_000
@@ -70,7 +70,7 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
     line = 1
     try:
         for raw in reader:
-            cells = [cell.strip().strip("\ufeff\u200b") for cell in raw]
+            cells = [cell.strip().strip(INVISIBLE) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
             if len(cells) > MAX_COLUMNS:
@@ -143,5 +143,5 @@ def _find_header(rows: list[Row], column: int, index: NameIndex) -> int:
             break
         words = sum(bool(cell) and not headings.is_number(cell) for cell in row.cells)
         if len(row.cells) > 1 and words:
-            candidates.append((known, words, -at if known == 0 and not has_picture_suffix(name) else at, at))
+            candidates.append((headings.photo_rank(name), known, words, at if known else -at, at))
     return max(candidates)[-1] if candidates else -1

@@ -3,22 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from wsolstudio.core.errors import StudioError
 from wsolstudio.formats import headings
 from wsolstudio.formats.folders import split_named
 from wsolstudio.formats.names import NameIndex, has_picture_suffix
+from wsolstudio.formats.table_cells import flag, is_plain_flag, listed_tags
+from wsolstudio.formats.table_checks import UnclearTable, refuse_unclear_rows
 from wsolstudio.formats.table_rows import Grid, Row, read_grid
 
-_YES = frozenset({"true", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero", "sí"})
-_NO = frozenset({"false", "no", "n", "falsch", "nein", "faux", "non", "falso"})
-_NO_VALUE = frozenset({"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null"})
-
-
-class UnclearTable(StudioError):
-    """It names the photos, but what it says of them could be misread."""
+_FIGURES = re.compile(r"[-+]?\d[-+\d.,:/ eETZ]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +33,8 @@ class Table:
 def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False, encoding: str | None = None) -> Table:
     """Raises StudioError if it names none of the photos in the index, or if its meaning is not clear."""
     grid = read_grid(path, index, encoding)
-    rows = [row for row in _gather_spilled_lists(grid) if row.cell(grid.photo_column) and row.cells != grid.header]
+    grid = replace(grid, rows=[row for row in _gather_spilled_lists(grid) if row.cells != grid.header])
+    rows = [row for row in grid.rows if row.cell(grid.photo_column)]
     # Rows of totals and remarks have no say in what a column is.
     sure = [row for row in rows if index.find(row.cell(grid.photo_column))]
     width = max([len(grid.header), *(len(row.cells) for row in sure)])
@@ -51,21 +47,24 @@ def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False, enco
     values.pop(split_column, None)
 
     lists, flags = _choose_columns(path, titles, values) if grid.header else (_unheaded_columns(path, values), [])
-    _refuse_unclear_rows(path, grid, sure, lists, flags)
+    refuse_unclear_rows(path, grid, index, lists, flags)
 
     def entry(row: Row) -> TableEntry:
         name = row.cell(grid.photo_column)
         if folder_column is not None and not re.search(r"[/\\]", name):
             name = f"{row.cell(folder_column)}/{name}"
-        tags = [tag for column in lists for tag in _split_list(row.cell(column), split_on_spaces)]
-        tags += [titles[column] for column in flags if _flag(row.cell(column))]
+        tags = listed_tags([row.cell(column) for column in lists], split_on_spaces)
+        tags += [titles[column] for column in flags if flag(row.cell(column))]
         return TableEntry(name, tuple(tags), split_named(row.cell(split_column)))
 
     entries = [entry(row) for row in rows]
     unused = [titles[at] for at in values if titles[at] and at not in {*lists, *flags, folder_column}]
     notes = [f"Columns of {path.name} that are not read as tags: {', '.join(unused[:10])}."] if unused else []
-    if not split_on_spaces and lists and _looks_space_separated({tag for entry in entries for tag in entry.tags}):
+    tags = {tag for entry in entries for tag in entry.tags} if lists else set()
+    if not split_on_spaces and _looks_space_separated(tags):
         notes.append(f"The tags in {path.name} may be separated by spaces. If so, import with splitting on spaces.")
+    if joined := [tag for tag in tags if {tag} != set(re.split(r" ?[/+&,] ?| and ", tag)) <= tags]:
+        notes.append(f"{min(joined)!r} in {path.name} is read as one tag. If it is several, separate them with ';'.")
     return Table(entries, notes)
 
 
@@ -87,30 +86,10 @@ def _holds_splits(title: str, cells: Iterable[str]) -> bool:
     return bool(splits - {None}) if headings.is_split(title) else not title and len(splits) > 1 and None not in splits
 
 
-def _count(cell: str) -> float | None:
-    """A whole number, however a spreadsheet shows it. VOC's lists write -1 for none."""
-    number = float(cell.replace(",", ".")) if headings.is_number(cell) else -2.0
-    return number if number.is_integer() and number >= -1 else None
-
-
-def _flag(cell: str) -> bool | None:
-    """Whether a cell says that the tag is there; a count does. None if it is no such cell."""
-    if cell in ("0", "1"):
-        return cell == "1"
-    word = cell.casefold()
-    if (count := _count(word)) is not None:
-        return count > 0
-    return True if word in _YES else False if word in _NO or word in _NO_VALUE else None
-
-
 def _share(cells: Counter[str], test: Callable[[str], object]) -> float:
     """Among the cells that are filled."""
     filled = {cell: count for cell, count in cells.items() if cell}
     return sum(count for cell, count in filled.items() if test(cell)) / sum(filled.values()) if filled else 1.0
-
-
-def _is_plain_flag(cell: str) -> bool:
-    return _flag(cell) is not None and (_count(cell) or 0) <= 1
 
 
 def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counter[str]]) -> tuple[list[int], list[int]]:
@@ -118,16 +97,24 @@ def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counte
 
     def is_flags(column: int) -> bool:
         cells = values[column]
-        if _share(cells, _is_plain_flag) == 1:
-            return any(cells) and len(cells) > 0 and not (headings.is_detail(titles[column]) and len(values) == 1)
-        counts = _share(cells, lambda cell: _flag(cell) is not None) > 0.5 and any(_flag(c) is False for c in cells)
-        return (counts or _share(cells, _is_plain_flag) > 0.5) and not headings.is_detail(titles[column])
+        if _share(cells, is_plain_flag) == 1:
+            return any(cells) and not (
+                headings.is_detail(titles[column]) and (len(values) == 1 or not _share(cells, headings.is_number))
+            )
+        counts = _share(cells, lambda cell: flag(cell) is not None) > 0.5 and any(flag(c) is False for c in cells)
+        return (counts or _share(cells, is_plain_flag) > 0.5) and not headings.is_detail(titles[column])
 
     flags = [at for at in values if titles[at] and not headings.is_numbering(titles[at]) and is_flags(at)]
     named = [at for at in values if headings.tag_rank(titles[at]) and (at not in flags or len(flags) == 1)]
     if named:
         worth = {at: (_share(values[at], headings.is_number) < 1, headings.tag_rank(titles[at])) for at in named}
         lists = [at for at in named if worth[at] == max(worth.values())]
+        marks = sum(count for at in flags for cell, count in values[at].items() if flag(cell))
+        if len(flags) > 2 and marks >= values[lists[0]].total() and not headings.surely_tags(titles[lists[0]]):
+            raise UnclearTable(
+                f"It is not clear whether {path} has its tags under {titles[lists[0]]!r} or as 0/1 columns. "
+                "Name that column 'tags', or delete it."
+            )
     else:
         others = [at for at in values if titles[at] and at not in flags and not headings.is_detail(titles[at])]
         lists = [at for at in others if any(values[at])]
@@ -149,34 +136,10 @@ def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counte
 
 def _unheaded_columns(path: Path, values: dict[int, Counter[str]]) -> list[int]:
     filled = [column for column in values if any(values[column])]
-    if len(filled) > 1 and all(_share(values[column], _is_plain_flag) == 1 for column in filled):
+    if len(filled) > 1 and all(_share(values[column], is_plain_flag) == 1 for column in filled):
         raise UnclearTable(f"{path} has a 0/1 column for each tag, but no header that names them. Add one.")
-    # Beside words, columns of numbers are row numbers, sizes or corners.
-    return [column for column in filled if _share(values[column], headings.is_number) < 1] or filled
-
-
-def _refuse_unclear_rows(path: Path, grid: Grid, rows: list[Row], lists: list[int], flags: list[int]) -> None:
-    for row in rows:
-        if grid.header and len(row.cells) > len(grid.header) and len(row.cells) - 1 not in lists:
-            raise UnclearTable(
-                f"Line {row.line} of {path} has more cells than the header. "
-                f"Put quotation marks around a cell that holds {grid.separator!r}."
-            )
-        for column in flags:
-            if _flag(row.cell(column)) is None:
-                raise UnclearTable(
-                    f"Line {row.line} of {path} has {row.cell(column)[:40]!r} under {grid.header[column]!r}. "
-                    "Write 1 if the photo has that tag, and 0 if it has not."
-                )
-
-
-def _split_list(cell: str, on_spaces: bool) -> list[str]:
-    if cell[:1] + cell[-1:] in ("[]", "{}"):  # As Python and JSON write a list.
-        cell = ";".join(item.strip("'\" ") for item in re.findall(r"""\s*('[^']*'|"[^"]*"|[^,]+)""", cell[1:-1]))
-        cell += ";"
-    # Beside another separator, a comma is part of a name: "fox, red; deer".
-    marks = r"[;,|\s]" if on_spaces else r"[;|\n]" if re.search(r"[;|\n]", cell) else ","
-    return [tag for tag in map(str.strip, re.split(marks, cell)) if tag.casefold() not in _NO_VALUE]
+    # Beside words, columns of figures are row numbers, dates, sizes or corners.
+    return [column for column in filled if _share(values[column], _FIGURES.fullmatch) < 1] or filled
 
 
 def _looks_space_separated(tags: set[str]) -> bool:

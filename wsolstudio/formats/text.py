@@ -7,6 +7,8 @@ from pathlib import Path
 from wsolstudio.core.errors import StudioError
 
 MAX_TEXT_BYTES = 64 * 2**20
+INVISIBLE = "\xad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff"
+"""Marks that come with pasted text, and would make two of a name that looks like one."""
 
 _UNICODE = ("utf_8", "utf_16")
 _UNSTATED = ("cp1252", "utf_16_le")

@@ -167,7 +167,7 @@ def _read_photo(xml: Path, files: AnnotationFiles) -> AnnotatedPhoto:
         element.tag = element.tag.rpartition("}")[2].lower()
     if root.tag != "annotation":
         raise Malformed(f"it holds <{root.tag[:40]}>, and VOC has <annotation>")
-    boxes = tuple(map(_read_box, root.findall("object")))
+    boxes = tuple(map(_read_box, root.iter("object")))
     size = size_or_none(root.findtext("size/width"), root.findtext("size/height"))
 
     # <filename> is often stale, since renaming a photo and its XML does not change it, so the XML's own name leads.

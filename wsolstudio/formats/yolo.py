@@ -32,6 +32,7 @@ MAX_CLASS_FILE_BYTES = 2**20
 _STEPS = 500_000
 """Edges are rounded to this grid, on which six decimals give centres and sizes exactly, and so never pass 0 or 1."""
 _CLASS_LISTS = ("classes.txt", "labels.txt")
+_NO_CLASS = re.compile(r"# .*|.*:|classes|names|labels|categories|tags", re.IGNORECASE)
 _LABEL_LINE = re.compile(rb"\W{0,4}\d+(?:\.0*)?(?:[ \t,]+[-+]?[\d.]+(?:[eE][-+]?\d+)?){4}")
 
 
@@ -121,10 +122,11 @@ def read_yolo(files: AnnotationFiles) -> Annotations:
     # The nearest names count: labelImg keeps a list in each folder, and a folder may hold several data sets.
     names_in = {file.parent: file for file in reversed([class_file, *filter(_is_class_file, _class_places(files))])}
     named = {file: _read_classes(file, files.encoding) for file in names_in.values()}
+    of_poses = {file for file in named if b"kpt_shape" in ends_of(file)}
 
     def read(file: Path) -> AnnotatedPhoto:
         nearest = next((names_in[folder] for folder in file.parents if folder in names_in), class_file)
-        boxes = tuple(_read_boxes(file, named[nearest], files.encoding))
+        boxes = tuple(_read_boxes(file, named[nearest], nearest in of_poses, files.encoding))
         *folders, stem = files.name_of(file.with_suffix("")).split("/")
         name = "/".join([*("images" if folder.lower() == "labels" else folder for folder in folders), stem])
         return AnnotatedPhoto((name,), tags_of(boxes), stated_boxes=boxes, stated_size=FRACTIONS)
@@ -155,7 +157,7 @@ def _read_classes(file: Path, encoding: str | None) -> dict[int, str]:
     text = read_text(file, encoding, MAX_CLASS_FILE_BYTES)
     try:
         if file.suffix.lower() not in (".yaml", ".yml"):
-            return {index: tag_named(line) for index, line in enumerate(text.rstrip().splitlines())}
+            return dict(enumerate(_listed_classes(text.rstrip().splitlines())))
         content = yaml.load(text, yaml.BaseLoader)  # It builds only text, lists and maps: a class "no" stays "no".
         names = content.get("names") if isinstance(content, dict) else None
         if not isinstance(names, list | dict):
@@ -166,7 +168,17 @@ def _read_classes(file: Path, encoding: str | None) -> dict[int, str]:
         raise StudioError(f"Cannot read the classes in {file}: {' '.join(str(error).split())}.") from error
 
 
-def _read_boxes(file: Path, classes: dict[int, str], encoding: str | None) -> Iterator[Box]:
+def _listed_classes(lines: list[str]) -> Iterator[str]:
+    """A line's place is its number, so a line that is no class would give every box its neighbour's tag."""
+    numbered = [re.fullmatch(rf"\s*{index}[\s:.,;]+(\D.*)", line) for index, line in enumerate(lines)]
+    names = [match[1] for match in numbered if match] if len(lines) > 1 and all(numbered) else lines
+    for row, name in enumerate(names, 1):
+        if not name.strip() or _NO_CLASS.fullmatch(name.strip()):
+            raise Malformed(f"line {row} is empty, a title or a remark, and each line should be one class's name")
+        yield tag_named(re.sub(r"""^\s*(["'])(.+)\1\s*$""", r"\2", name))
+
+
+def _read_boxes(file: Path, classes: dict[int, str], keypoints: bool, encoding: str | None) -> Iterator[Box]:
     for row, line in enumerate(read_text(file, encoding, MAX_FILE_BYTES).splitlines(), 1):
         fields = line.partition("#")[0].split()
         if len(fields) == 1:
@@ -176,7 +188,7 @@ def _read_boxes(file: Path, classes: dict[int, str], encoding: str | None) -> It
         index, *values = (number(field.rstrip(","), f"a value on line {row}") for field in fields)
         if not index.is_integer() or int(index) not in classes:
             raise Malformed(f"line {row} has class {index:g}, which is not among the {len(classes)} that are named")
-        if len(values) in (4, 5):  # A fifth is a detector's confidence.
+        if len(values) in (4, 5) or (keypoints and len(values) > 5):  # A fifth alone is a detector's confidence.
             x, y, width, height = values = values[:4]
             rect = x - width / 2, y - height / 2, x + width / 2, y + height / 2
         elif len(values) >= 6 and len(values) % 2 == 0:  # A polygon, or a turned box's corners.

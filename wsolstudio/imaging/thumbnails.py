@@ -1,6 +1,5 @@
 """Small versions of photos, cached on disk."""
 
-import uuid
 from contextlib import suppress
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image
 
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.places import cache_folder
+from wsolstudio.core.whole_file import whole_file
 from wsolstudio.imaging.pixels import read_pixels
 
 
@@ -23,9 +23,6 @@ def thumbnail(picture: Picture, side: int = 256) -> NDArray[np.uint8]:
     shorter, longer = sorted((picture.width, picture.height))
     image = Image.fromarray(read_pixels(picture, at_least=max(1, side * shorter // longer)))
     image.thumbnail((side, side))
-    partial = file.with_name(f"{uuid.uuid4().hex}.part")
-    with suppress(OSError):  # A full or read-only cache only costs time.
-        file.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError), whole_file(file) as partial:  # A full or read-only cache only costs time.
         image.save(partial, "JPEG", quality=88)
-        partial.replace(file)
     return np.array(image)

@@ -12,6 +12,7 @@ from wsolstudio.store.derived import STATE_BITS, of_tag
 from wsolstudio.store.history import History
 from wsolstudio.store.photos import existing_photos, fold
 from wsolstudio.store.rows import readable
+from wsolstudio.store.runs import CURRENT_RUN
 from wsolstudio.store.tags import Tags
 
 # A suspicion is answered once a person has said either way whether the photo has the tag.
@@ -83,9 +84,9 @@ class Review:
         """Tags that the last run took for no object, each with its reason. Setting a tag's role answers it."""
         return dict(
             self._db.rows(
-                """SELECT t.name, non_object FROM run_tags r JOIN words w ON w.id = r.word_id
+                f"""SELECT t.name, non_object FROM run_tags r JOIN words w ON w.id = r.word_id
                 JOIN tags t ON t.id = w.tag_id AND t.role = 'object' LEFT JOIN word_edits e ON e.word_id = w.id
-                WHERE run_id = (SELECT max(id) FROM runs WHERE figures IS NOT NULL)
+                WHERE run_id = {CURRENT_RUN}
                 AND non_object IS NOT NULL AND e.role IS NULL ORDER BY t.position"""
             )
         )

@@ -164,6 +164,11 @@ def writing_run(db: Database, settings: Settings, trial: bool) -> Iterator[RunWr
 
 def _prune(db: Database) -> None:
     """Drop unfinished runs, evidence that no photo shows, and the boxes of all but the last few runs."""
+    # The heads go first: on a full disk, that makes the room that deleting rows needs.
+    needed = heads_file(db.folder, db.value(f"SELECT {HEADS_RUN}") or 0)
+    for path in (db.folder / file.HEADS_FOLDER).glob("run-*"):
+        if path != needed:
+            path.unlink()
     recent = db.column("SELECT id FROM runs WHERE figures IS NOT NULL ORDER BY id DESC LIMIT ?", [RUNS_WITH_BOXES])
     for run_id in db.column("SELECT id FROM runs"):
         kept = run_id in recent
@@ -183,7 +188,3 @@ def _prune(db: Database) -> None:
     with db.writing():
         db.run("DELETE FROM runs WHERE figures IS NULL")
         db.run("DELETE FROM run_tags WHERE run_id NOT IN (SELECT id FROM runs)")
-    needed = heads_file(db.folder, db.value(f"SELECT {HEADS_RUN}") or 0)
-    for path in (db.folder / file.HEADS_FOLDER).glob("run-*"):
-        if path != needed:
-            path.unlink()

@@ -10,6 +10,7 @@ from pathlib import Path
 from wsolstudio.core.audit import Audit, Check
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.metrics import MATCH_IOU
+from wsolstudio.core.whole_file import whole_file
 from wsolstudio.core.wording import counted
 
 _MOST_TAGS = 11
@@ -34,8 +35,8 @@ def write_report(audit: Audit, path: Path, shared_tags: Container[str] | None = 
             with path.open("rb") as file:
                 if (start := file.read(200)) and _GENERATOR.encode() not in start:
                     raise StudioError(f"{path} exists, and is not a report. Choose another name.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(page)
+        with whole_file(path) as partial:
+            partial.write_bytes(page)
     except OSError as error:
         raise StudioError(f"Cannot write {path}: {error.strerror}.") from error
 

@@ -8,6 +8,7 @@ from wsolstudio.core.collection import FoundPhoto
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import Role, tag_key, tidy_tag
 from wsolstudio.formats.roles import role_by_name
+from wsolstudio.formats.text import INVISIBLE
 from wsolstudio.store.tags import LONGEST_TAG
 from wsolstudio.workflows.import_plan import PlannedTag, TagSource
 from wsolstudio.workflows.survey import Sighting, Survey
@@ -85,7 +86,7 @@ def _spellings(uses: Iterable[str]) -> dict[str, str]:
         if len(written) > LONGEST_TAG:
             raise StudioError(f"The tag {written[:40]!r}... is longer than the limit of {LONGEST_TAG} characters.")
         # Line breaks, tabs and no-break spaces come with pasted text, and control characters cannot go into XML.
-        shown = tidy_tag("".join(" " if _is_blank(letter) else letter for letter in written))
+        shown = tidy_tag("".join(" " if _is_blank(letter) else letter for letter in written if letter not in INVISIBLE))
         keys[written] = tag_key(shown)
         forms[keys[written]][shown] += count
         if len(forms) > MAX_TAGS:

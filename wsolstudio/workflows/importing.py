@@ -13,7 +13,7 @@ from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import FileRecord, Recorded, Source
 from wsolstudio.core.tag import tag_key
 from wsolstudio.core.wording import counted, some_of
-from wsolstudio.formats.tables import UnclearTable
+from wsolstudio.formats.table_checks import UnclearTable
 from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, PlannedTag, TagSource
 from wsolstudio.workflows.scanning import replan, scan
@@ -214,7 +214,7 @@ def _inherit(options: ImportOptions, earlier: Source, root: Path) -> ImportOptio
     return replace(
         options,
         tags=tags,
-        tag_source=TagSource(before["tag_source"]) if before.get("tag_source") else None,
+        tag_source=before.get("tag_source"),
         folder_level=before.get("folder_level", 1),
         split_on_spaces=options.split_on_spaces or bool(before.get("split_on_spaces")),
     )

@@ -26,6 +26,8 @@ _remembered: dict[bytes, NDArray[np.intp]] = {}
 
 def near_duplicates(photos: Sequence[Photo], monitor: Monitor) -> list[list[Photo]]:
     """The groups of two or more, largest first."""
+    if not any(photo.signature for photo in photos):
+        monitor.note("Only bursts can be found so far. Localize first, to find look-alikes too.")
     groups = Groups(len(photos))
     join_near_duplicates(groups, photos, monitor)
     found = [[photos[index] for index in group] for group in groups.members() if len(group) > 1]

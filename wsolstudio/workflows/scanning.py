@@ -1,5 +1,6 @@
 """Previews an import. It reads the collection, and touches no project."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -10,7 +11,7 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import counted, some_of
 from wsolstudio.formats.annotations import annotation_format
-from wsolstudio.formats.tables import UnclearTable
+from wsolstudio.formats.table_checks import UnclearTable
 from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.store.rows import readable
 from wsolstudio.workflows import tag_sources
@@ -31,8 +32,8 @@ def scan(
     """Raises StudioError if there is no photo, or if a table or annotations that were given cannot be used."""
     options, monitor = options or ImportOptions(), monitor or Monitor()
     for given in (options.tags, options.boxes):  # Before the long part.
-        if given and not given.exists():
-            raise StudioError(f"There is no file or folder {given}.")
+        if given and not os.path.exists(given):  # noqa: PTH110 (never raises)
+            raise StudioError(f"There is no file or folder {given} that can be read.")
     return _plan(survey_files(source, options, monitor, known or KnownFiles()), options, monitor)
 
 

@@ -89,6 +89,9 @@ def from_annotations(survey: Survey, path: Path, with_boxes: bool = False) -> Ta
                 misfits += _record_boxes(tagging, sighting, photo)
     if misfits:
         tagging.notes.append(f"The boxes of {counted(len(misfits), 'photo')} are left out. {' '.join(misfits[:3])}")
+    if with_boxes and not tagging.boxes:
+        reasons = tagging.notes[-3:] or ["To read only its tags, give it as --tags."]
+        raise StudioError(" ".join([f"{path} has no boxes for these photos.", *reasons]))
     return tagging
 
 

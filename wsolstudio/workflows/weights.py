@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
+from wsolstudio.core.whole_file import whole_file
 from wsolstudio.extensions.discovery import Kind, working_plugins
 from wsolstudio.extensions.weights import Weights
 
@@ -58,12 +59,8 @@ def _snapshot(root: Path, weights: Weights) -> Path:
 
 def _copy(weights: Weights, source: Path, target: Path, monitor: Monitor) -> None:
     for name in monitor.track(weights.files, f"Copying {weights.repo}", len(weights.files)):
-        partial = target / f"{name}.part"
         try:
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                shutil.copyfile(source / name, partial).replace(target / name)
-            finally:
-                partial.unlink(missing_ok=True)
+            with whole_file(target / name) as partial:
+                shutil.copyfile(source / name, partial)
         except OSError as error:
             raise StudioError(f"The weights of {weights.repo} could not be copied to {target}: {error}") from error
