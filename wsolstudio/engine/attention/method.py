@@ -16,7 +16,7 @@ from wsolstudio.engine.regions.pooling import Pools
 from wsolstudio.engine.regions.projection import CHANNELS
 from wsolstudio.engine.regions.sample import Sample
 
-STEPS = 600
+MOST_STEPS = 600
 PHOTOS_A_STEP = 32
 RATE = 1e-2
 DECAY = 0.05
@@ -25,7 +25,7 @@ RING_SHARE = 0.1
 
 
 class Attention(RegionMethod):
-    training_seconds = 15.0
+    training_seconds = 20.0
     heads: AttentionNetwork
 
     def describe(self, pools: Pools) -> Sequence[Tensor]:
@@ -51,7 +51,8 @@ class Attention(RegionMethod):
                 value = value + guidance_loss(attention, on_object, sample.tag_shares)
             return value
 
-        descend(network, loss, STEPS, RATE, DECAY, self.workshop.monitor, "Training the attention network")
+        stage = "Training the attention network"
+        descend(network, loss, sample.steps(MOST_STEPS), RATE, DECAY, self.workshop.monitor, stage)
         return network
 
     def judge(self, photo: Sample, with_rounds: bool) -> Judgement:

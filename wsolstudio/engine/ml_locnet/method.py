@@ -36,7 +36,7 @@ class Heads(nn.Module):
 
 
 class MlLocNet(RegionMethod):
-    training_seconds = 35.0
+    training_seconds = 50.0
     further_objects = 0.5
     heads: Heads
 

@@ -15,7 +15,7 @@ from wsolstudio.engine.regions.dropout import SharedDropout
 from wsolstudio.engine.regions.projection import CHANNELS
 from wsolstudio.engine.regions.sample import NEVER, Sample
 
-STEPS = 400
+MOST_STEPS = 400
 PHOTOS_A_STEP = 32
 RATE = 2e-3
 DECAY = 0.05
@@ -82,4 +82,4 @@ def train_two_stream(network: TwoStream, sample: Sample, region_dropout: bool, m
         inputs = [seen.flatten(0, 1).index_select(0, rows).unflatten(0, regions.shape) for seen in sample.bags.inputs]
         return binary_log_loss(network.score(inputs, objectness.gather(1, regions)), tags)
 
-    descend(network.to(present.device), loss, STEPS, RATE, DECAY, monitor, "Learning from the tags")
+    descend(network.to(present.device), loss, sample.steps(MOST_STEPS), RATE, DECAY, monitor, "Learning from the tags")

@@ -1,5 +1,6 @@
 """Photos' pooled proposals, side by side, as a head is trained on them."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,8 @@ STORED = torch.bfloat16
 NEVER = -1e4
 """The objectness of padding: nothing after a softmax, and unlike minus infinity, never NaN."""
 FEWEST_NEGATIVES = 0.1
+FEWEST_STEPS = 50
+STEPS_A_ROOT = 16
 BACKDROP = 1.25
 """A proposal is taken for backdrop if it holds this many times more of the photo's border than of its area."""
 
@@ -55,6 +58,10 @@ class Sample:
                 tensor[index, : len(part)] = part
         present, rects, objectness, backdrop, *inputs = tensors
         return cls(Bags(tuple(inputs), rects, present, tags), objectness.masked_fill(~present, NEVER), backdrop)
+
+    def steps(self, most: int) -> int:
+        """How long to learn from the tags. Given longer, a head learns a few photos by heart, by any region of each."""
+        return min(max(round(STEPS_A_ROOT * math.sqrt(len(self.bags))), FEWEST_STEPS), most)
 
     def draw(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
         """A mini-batch: its photos' indices, their proposals' objectness, and their tags.
