@@ -18,7 +18,7 @@ from wsolstudio.store import Store
 from wsolstudio.workflows import survey
 from wsolstudio.workflows.import_plan import ImportOptions, TagSource
 from wsolstudio.workflows.importing import apply_plan, as_before, import_again, import_photos
-from wsolstudio.workflows.scanning import scan
+from wsolstudio.workflows.scanning import replan, scan
 
 RECT = (1.0, 2.0, 30.0, 40.0)
 
@@ -318,10 +318,14 @@ def test_a_code_page_in_what_is_not_read_stops_nothing(store, pets):
     assert store.tags.get("кошка").photo_count == 1
 
 
-def test_a_table_that_was_found_and_is_unclear_says_why(tmp_path):
-    (collection(tmp_path, "a.jpg") / "t.csv").write_text("file,kind,place\na.jpg,cat,home\n")
-    with pytest.raises(StudioError, match="which column"):
-        scan(tmp_path)
+def test_a_table_that_was_found_and_is_unclear_says_why_and_can_be_passed_over(store, tmp_path):
+    (collection(tmp_path / "trip", "a.jpg") / "t.csv").write_text("file,kind,place\na.jpg,cat,home\n")
+    plan = scan(tmp_path / "trip")
+    assert "which column" in plan.notes[0]
+    with pytest.raises(StudioError, match=r"which column.*--tags-from"):
+        apply_plan(store, plan)
+    apply_plan(store, replan(plan, ImportOptions(TagSource.NONE)))
+    assert tags_of(store) == {"a.jpg": []}
 
 
 def test_options_may_be_text_and_are_checked(store, pets):

@@ -42,7 +42,11 @@ def import_into(folder: Path, source: Path, reading: ImportOptions, needs_tags: 
                 report = project.import_photos(source, reading, monitor)
         else:
             plan = wsolstudio.Project.scan(source, reading, monitor)
-            if needs_tags and not any(tag.role is Role.OBJECT and tag.photo_count for tag in plan.tags):
+            if (
+                needs_tags
+                and not plan.refusal
+                and not any(tag.role is Role.OBJECT and tag.photo_count for tag in plan.tags)
+            ):
                 raise StudioError(
                     f"No photo in {source} has an object tag. Sort them into a folder for each tag, or give --tags."
                 )

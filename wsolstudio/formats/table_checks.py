@@ -16,9 +16,11 @@ class UnclearTable(StudioError):
     """It names the photos, but what it says of them could be misread."""
 
 
-def refuse_unclear_rows(path: Path, grid: Grid, index: NameIndex, lists: list[int], flags: list[int]) -> None:
-    """`lists` are the columns that hold lists of tags, and `flags` those that are each one tag."""
-    known = {row.line: row for row in grid.rows if index.find(row.cell(grid.photo_column))}
+def refuse_unclear_rows(
+    path: Path, grid: Grid, sure: list[Row], index: NameIndex, lists: list[int], flags: list[int]
+) -> None:
+    """The `sure` rows name a photo. `lists` are the columns of lists of tags, and `flags` those of one tag each."""
+    known = {row.line: row for row in sure}
     first, last = min(known, default=0), max(known, default=0)
     tag_cells = Counter(row.cell(column) for row in known.values() for column in lists)
     for row in grid.rows:

@@ -47,7 +47,7 @@ def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False, enco
     values.pop(split_column, None)
 
     lists, flags = _choose_columns(path, titles, values) if grid.header else (_unheaded_columns(path, values), [])
-    refuse_unclear_rows(path, grid, index, lists, flags)
+    refuse_unclear_rows(path, grid, sure, index, lists, flags)
 
     def entry(row: Row) -> TableEntry:
         name = row.cell(grid.photo_column)

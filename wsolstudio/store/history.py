@@ -68,9 +68,6 @@ class History:
         """Call the listener after each edit, undo, import and run of this object, on the thread that made it."""
         self._db.listeners.append(listener)
 
-    def unsubscribe(self, listener: Callable[[Change], object]) -> None:
-        self._db.listeners.remove(listener)
-
     def revision(self) -> int:
         """Rises by one with each change, also one made by another window or command."""
         return int(self._db.value("SELECT value FROM counters WHERE name = 'revision'"))

@@ -52,10 +52,6 @@ class Store:
         number = self._db.value("SELECT CAST(value AS INTEGER) FROM counters WHERE name = 'project'")
         return f"{number:016x}"
 
-    def transaction(self) -> AbstractContextManager[None]:
-        """All that is written inside is committed together, or not at all."""
-        return self._db.writing()
-
     def writing_run(self, settings: Settings, trial: bool = False) -> AbstractContextManager[RunWriter]:
         """Raises StudioError if another run is under way. Unless the writer is told to finish, nothing changes."""
         return writing_run(self._db, settings, trial)

@@ -54,7 +54,7 @@ class ImportOptions:
             object.__setattr__(self, "roles", {tag: Role(role) for tag, role in self.roles.items()})
             codecs.lookup(self.encoding or "utf-8")
         except (ValueError, LookupError) as error:
-            raise StudioError(f"Cannot import so: {error}.") from error
+            raise StudioError(f"An option of the import is wrong: {error}.") from error
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,8 @@ class ImportPlan:
     """Files that are left out, and why."""
     notes: tuple[str, ...]
     """Whatever else the user should know, in sentences: rows that name no photo, copies, a Lightroom catalogue."""
+    refusal: str
+    """Why the likeliest source of tags cannot be read. Unless it is empty, the plan cannot be carried out."""
     survey: Survey = field(repr=False, compare=False)
     """What was read from the files, kept so that `replan` need not read them again."""
 

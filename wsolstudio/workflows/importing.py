@@ -104,6 +104,8 @@ def apply_plan(store: Store, plan: ImportPlan, monitor: Monitor | None = None) -
     monitor, root = monitor or Monitor(), plan.survey.listing.root
     earlier = _earlier_source(store, plan)
     plan = _following(plan, earlier, monitor)
+    if plan.refusal:
+        raise StudioError(plan.refusal)
     for note in (*map(str, plan.skipped), *plan.notes):
         monitor.note(note)
 

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -63,8 +64,12 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
     if options.tag_source and options.tag_source not in offers:
         raise StudioError(f"No {options.tag_source} with tags for these photos can be found. Give the file to read.")
     tagging = offers[options.tag_source or given or _best_source(survey, offers)]
-    if tagging.refusal:
+    refusal = ""
+    if tagging.refusal and options.tag_source:
         raise tagging.refusal
+    if tagging.refusal:  # The user did not ask for it, so there must be a preview in which to choose another.
+        refusal = f"{tagging.refusal} Or take the tags from another source, or from none (--tags-from)."
+        tagging = replace(offers[TagSource.NONE], notes=[refusal])
     monitor.check()
     photos = gather_photos(survey, tagging, boxes)
     tags = plan_tags(survey, photos, tagging, (*(boxes.classes if boxes else ()), *tagging.classes), options.roles)
@@ -84,6 +89,7 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
         tags=tags,
         skipped=tuple(sorted(survey.skipped, key=lambda skipped: skipped.name)),
         notes=tuple(dict.fromkeys([*tagging.notes, *(boxes.notes if boxes else ()), *_notes(survey, tagging, offers)])),
+        refusal=refusal,
         survey=survey,
     )
 
