@@ -54,6 +54,22 @@ def test_grouped_edits_are_one_step_and_are_announced_once_they_are_saved(store)
     assert (other.history.revision(), store.tags.names()) == (revision + 1, ["cat", "dog"])
 
 
+def test_a_step_is_continued_only_while_it_is_the_latest(tmp_path):
+    store, step = Store(tmp_path, create=True), None
+    import_tags(store)
+    box = store.boxes.draw(1, "cat", LEFT)
+    for rect in (NEAR_LEFT, RIGHT):
+        with store.history.step("Nudge", continues=step) as step:
+            store.boxes.edit(box.id, rect)
+    store.tags.add([2], "bird")
+    with store.history.step("Nudge", continues=step):
+        store.boxes.edit(box.id, LOW)
+    rects = [store.history.undo() and store.boxes.get(box.id).box.rect for _ in range(3)]
+    assert rects == [RIGHT, RIGHT, LEFT]
+    store.history.redo()
+    assert store.boxes.get(box.id).box.rect == RIGHT
+
+
 photos = st.integers(1, len(TAGS))
 picks = st.integers(0, 50)
 rects = st.sampled_from([LEFT, NEAR_LEFT, RIGHT, LOW])

@@ -28,18 +28,27 @@ class History:
         self._db = db
 
     @contextmanager
-    def step(self, label: str) -> Iterator[None]:
-        """Make the edits inside one step, which is committed whole or not at all. Steps within it join it."""
+    def step(self, label: str, continues: int | None = None) -> Iterator[int]:
+        """Make the edits inside one step, which is committed whole or not at all. Steps within it join it.
+
+        Yields the step's id. If `continues` is that of the latest step, the edits join that one, as nudges do.
+        """
         db = self._db
         with db.writing():
             self._install_triggers()
-            if db.value("SELECT step FROM recording") is not None:
-                yield
+            if (outer := db.value("SELECT step FROM recording")) is not None:
+                yield outer
                 self._refresh()
+                return
+            latest = "SELECT id, label FROM steps WHERE id = ? AND id = (SELECT max(id) FROM steps) AND NOT undone"
+            for step, first_label in db.rows(latest, [continues]):
+                with self._recording(step):
+                    yield step
+                db.announce(self._change(step, first_label))
                 return
             [step] = db.fresh_ids()
             with self._recording(step):
-                yield
+                yield step
             if self._keep_differences(step):
                 for table in PERSON_TABLES:
                     db.run(f"DELETE FROM past_{table} WHERE step IN (SELECT id FROM steps WHERE undone = 1)")
