@@ -17,6 +17,8 @@ class Grouping:
     """(parts, 2): the most typical patch of each part, as x and y shares."""
     masks: Tensor
     """(2 * parts - 1, rows, columns), boolean: the parts, then each union in the order in which it was made."""
+    apartness: Tensor
+    """For each mask, from 0 to 1: how unlike it is to the region that it was joined to."""
 
 
 def describe_patches(features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -38,7 +40,7 @@ def group_patches(features: Tensor, parts: int) -> Grouping:
         centres = members @ points / members.sum(1, keepdim=True)
     typical = torch.cdist(centres, points).masked_fill(members == 0, torch.inf).argmin(1)
     masks = members.view(-1, rows, columns)
-    return Grouping(places[typical], _merge(masks, members @ looks))
+    return Grouping(places[typical], *_merge(masks, members @ looks))
 
 
 def spread(points: Tensor, count: int, weights: Tensor) -> list[int]:
@@ -53,22 +55,24 @@ def spread(points: Tensor, count: int, weights: Tensor) -> list[int]:
     return chosen
 
 
-def _merge(parts: Tensor, sums: Tensor) -> Tensor:
+def _merge(parts: Tensor, sums: Tensor) -> tuple[Tensor, Tensor]:
     """Join the two touching regions that look most alike until one is left."""
     grown = F.max_pool2d(parts[None], 3, 1, 1)[0]
     touching = (grown.flatten(1) @ parts.flatten(1).T > 0).numpy()
     np.fill_diagonal(touching, False)
     dots = (sums @ sums.T).numpy()
     masks = list(parts.bool().numpy())
-    current = list(masks)
+    current = list(range(len(masks)))
+    apartness = np.zeros(2 * len(masks), np.float32)
     while touching.any():
         lengths = np.sqrt(dots.diagonal().clip(1e-9))
         likeness = np.where(touching, dots / lengths / lengths[:, None], -np.inf)
         kept, gone = divmod(int(likeness.argmax()), len(dots))
-        current[kept] = current[kept] | current[gone]
-        masks.append(current[kept])
+        apartness[[current[kept], current[gone]]] = 1 - max(likeness[kept, gone], 0)
+        masks.append(masks[current[kept]] | masks[current[gone]])
+        current[kept] = len(masks) - 1
         dots[kept] += dots[gone]
         dots[:, kept] += dots[:, gone]
         touching[kept] = touching[:, kept] = touching[kept] | touching[gone]
         touching[gone] = touching[:, gone] = touching[kept, kept] = False
-    return torch.from_numpy(np.stack(masks))
+    return torch.from_numpy(np.stack(masks)), torch.from_numpy(apartness[: len(masks)])

@@ -18,8 +18,10 @@ from wsolstudio_builtins.sam_prompts import first_prompts, unexplained_peaks
 
 SAME_RECT_IOU = 0.9
 SECOND_LOOKS = 2
-WHOLENESS = (0.33, 1.0, 0.75)
-"""Of SAM's three answers to a point: the first is mostly a part, and the last often a group."""
+WHOLENESS = (1.0, 0.33, 0.43)
+"""Of SAM's three answers to a point. The first is far more often a whole object than the others."""
+RECT_WHOLENESS = 0.33
+"""SAM fills a rect whether or not it is round one object."""
 
 
 class SamProposals(ProposalSource):
@@ -47,7 +49,7 @@ class SamProposals(ProposalSource):
             points = torch.cat([points, peaks])
         corners = torch.tensor([Prompt.TOP_LEFT, Prompt.BOTTOM_RIGHT]).expand(len(rects), 2)
         logits, ious = self.sam.segment(embedding, rects.view(-1, 2, 2), corners)
-        return _joined([*found, _proposals(logits, ious, torch.ones(ious.shape), shape)])
+        return _joined([*found, _proposals(logits, ious, torch.full(ious.shape, RECT_WHOLENESS), shape)])
 
     def _at_points(self, embedding: Embedding, points: Tensor, shape: tuple[int, int]) -> Proposals:
         logits, ious = self.sam.segment(embedding, points[:, None], torch.full((len(points), 1), Prompt.INSIDE))

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tempfile
 import uuid
 import zipfile
 import zlib
@@ -15,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.places import cache_folder
+from wsolstudio.core.whole_file import whole_file
 
 DEFAULT_LIMIT_GIGABYTES = 25.0
 KINDS = ("features", "thumbnails")
@@ -46,10 +46,8 @@ def read(path: Path) -> Arrays | None:
 
 def write(path: Path, arrays: Arrays, compress: bool = False) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
+        with whole_file(path) as partial, partial.open("wb") as file:
             (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **arrays)
-        Path(file.name).replace(path)
     except OSError as error:
         raise _unwritable(error) from error
 
@@ -126,6 +124,6 @@ def _forget_job(marker: Path) -> None:
 
 def _unwritable(error: OSError) -> StudioError:
     return StudioError(
-        f"The cache in {cache_folder()} cannot be written ({error.strerror}). Free some space, or set "
+        f"The cache in {cache_folder()} cannot be written ({error.strerror}). Put that right, or set "
         "WSOLSTUDIO_CACHE to another folder; the next run goes on from what is cached."
     )

@@ -84,4 +84,4 @@ def _findings(method: Method, examples: Sequence[Example], find: Callable[[Examp
         if isinstance(result, Finding):
             yield result
         else:
-            monitor.note(f"Skipped: {result}")
+            method.workshop.skip(str(result))

@@ -68,9 +68,8 @@ class Pointer:
         if not distinct:
             return Regions((), 0)
         choices = tuple(self._region(picture, masks[i], rects[i]) for i in distinct)
-        # People click on things, and SAM is surest of their parts, so size counts too.
-        merits = scores[distinct] * (sizes[distinct] / sizes.max()) ** 0.25 if len(clicks) == 1 else scores[distinct]
-        return Regions(choices, int(merits.argmax()))
+        # One click means the whole thing, far more often than the part that SAM is surest of.
+        return Regions(choices, len(choices) - 1 if len(clicks) == 1 else int(scores[distinct].argmax()))
 
     def outline(self, picture: Picture, rect: Rect) -> bytes:
         """The mask of the object in a rect, as `Box.mask`."""

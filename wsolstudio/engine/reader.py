@@ -137,7 +137,7 @@ class Reader:
             for picture, problem in monitor.track(self.workshop.each(attempt, missing), stage, len(missing)):
                 if problem:
                     unreadable.add(picture.key)
-                    monitor.note(f"Skipped: {problem}")
+                    self.workshop.skip(problem)
             self.workshop.unload()
         return [picture for picture in pictures if picture.key not in unreadable]
 

@@ -15,6 +15,7 @@ from wsolstudio.extensions.model import Model
 T = TypeVar("T")
 R = TypeVar("R")
 
+MOST_NAMED = 50
 MOST_WORKERS = 8  # Each holds a photo's activations, and they share one interpreter lock.
 
 
@@ -25,6 +26,7 @@ class Workshop:
         self.monitor = monitor
         self.project_id = project_id
         self._models: dict[type[Model], Model] = {}
+        self._skipped = 0
         self._loading = threading.Lock()
 
     def model(self, kind: type[Model]) -> Any:
@@ -33,6 +35,14 @@ class Workshop:
             if kind not in self._models:
                 self._models[kind] = kind(self.device, self.dtype, self.monitor)
             return self._models[kind]
+
+    def skip(self, problem: str) -> None:
+        """Name a photo that the job goes on without. An unplugged drive must not name a hundred thousand."""
+        self._skipped += 1
+        if self._skipped <= MOST_NAMED:
+            self.monitor.note(f"Skipped: {problem}")
+        elif self._skipped == MOST_NAMED + 1:
+            self.monitor.note("More photos cannot be read, and are skipped too. Is their drive connected?")
 
     def unload(self) -> None:
         self._models.clear()

@@ -43,11 +43,13 @@ def cotrain(
     schedule: Schedule,
     monitor: Monitor,
     stage: str = "Co-training the views",
+    favourites: Locator | None = None,
 ) -> list[nn.ModuleList]:
     """Train views, which answer as `View` does. Returns a copy of them after each round, in evaluation mode.
 
     The first round learns the seeds. Fixed seeds stand in every round for all that is located for their photo's tag.
-    A single view has nobody to learn from, and keeps to the seeds.
+    A single view has nobody to learn from, and keeps to the seeds. The agreement that is plotted is between the views'
+    `favourites`, by default their best-scored proposals.
     """
     team = nn.ModuleList(views).to(bags.rects.device)
     taught = [seeds[~seeds.fixed]] * len(team)
@@ -57,12 +59,14 @@ def cotrain(
         _train(team, bags, lessons, schedule, monitor, f"{stage}, round {number} of {schedule.rounds}")
         history.append(copy.deepcopy(team))
         if len(team) > 1:
-            taught, agreement = relocate(team, bags, locate, monitor)
+            taught, agreement = relocate(team, bags, locate, monitor, favourites)
             monitor.plot(agreement=agreement)
     return history
 
 
-def relocate(views: nn.ModuleList, bags: Bags, locate: Locator, monitor: Monitor) -> tuple[list[Objects], float]:
+def relocate(
+    views: nn.ModuleList, bags: Bags, locate: Locator, monitor: Monitor, favourites: Locator | None = None
+) -> tuple[list[Objects], float]:
     """For each view, what the mean of the others locates; and the mean IoU between the views' own best boxes."""
     taught: list[list[Objects]] = [[] for _ in views]
     agreements = []
@@ -72,7 +76,8 @@ def relocate(views: nn.ModuleList, bags: Bags, locate: Locator, monitor: Monitor
         for pupil, objects in enumerate(taught):
             found = locate(mean_outputs(outputs[:pupil] + outputs[pupil + 1 :]), some)
             objects.append(replace(found, photos=found.photos + some.start))
-        agreements.append(mean_overlap(torch.stack([best_objects(one, bags[some]).rects for one in outputs])))
+        own = [favourites(one, some) if favourites else best_objects(one, bags[some]) for one in outputs]
+        agreements.append(mean_overlap(torch.stack([objects.rects for objects in own])))
     return [Objects.joined(objects) for objects in taught], float(torch.cat(agreements).mean().nan_to_num())
 
 

@@ -59,10 +59,11 @@ class Bank:
         """(photos, filters, patches) dot products with (filters, channels) weights."""
         return (self.patches[photos].to(self.dtype) @ weights.T.to(self.dtype)).mT.float()
 
-    def sample(self, count: int) -> Tensor:
-        """(count, channels) patches at random."""
-        real = self.real.flatten().nonzero()[:, 0]
-        return self.patches.flatten(0, 1)[real[torch.randperm(len(real))[:count]]].float()
+    def sample(self, count: int) -> tuple[Tensor, Tensor]:
+        """The photos of some patches at random, and those patches."""
+        real = self.real.nonzero()
+        photos, places = real[torch.randperm(len(real))[:count]].unbind(1)
+        return photos, self.patches[photos, places].float()
 
 
 def load_bank(reader: Reader, pictures: Sequence[Picture], tagged: Tensor) -> tuple[Bank, Standard]:

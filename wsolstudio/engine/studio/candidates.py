@@ -26,16 +26,14 @@ HEAT_CELLS = 6
 LAYOUT_MARGIN = 1.3
 
 CUE_WEIGHTS = {
-    "hot": 1.8,  # The share of the mask that is hot.
-    "mean heat": 2.5,
+    "mean heat": 4.5,
     "cover": 0.5,  # The share of the photo's heat that is in the mask,
-    "rect cover": 0.4,  # and in its rect,
-    "local cover": 0.5,  # and the share of the heat within two patches of it.
-    "score": 2.4,  # The source's.
-    "wholeness": 2.4,
-    "not a part": 2.2,  # No larger, hot mask holds it and something that looks different.
+    "rect cover": 0.5,  # and in its rect.
+    "score": 3.8,  # The source's.
+    "wholeness": 2.6,
+    "not a part": 2.6,  # No larger, hot mask holds it and something that looks different.
     "not a group": 0.4,  # It holds no sure mask that looks like the rest of it.
-    "not cut off": 0.8,  # By the photo's edges.
+    "not cut off": 0.4,  # By the photo's edges.
 }
 """Each cue is from 0 to 1. A candidate's prior is the sum of their logarithms, so weighted."""
 
@@ -80,8 +78,7 @@ def gather_candidates(tags: Tensor, heat: Tensor, patches: Tensor, summary: Tens
         return (some.flatten(2) @ values.flatten(1)[..., None])[..., 0]
 
     explained, all_heat = in_masks(masks, hot), hot.sum((1, 2))[:, None].clamp(min=1e-3)
-    grown = (_band(rows) @ masks @ _band(columns)).clamp_(max=1)
-    ring = (grown - masks).flatten(2)
+    ring = (_band(rows) @ masks @ _band(columns)).clamp_(max=1).sub_(masks).flatten(2)
     looks = flat @ patches.flatten(0, 1) / sizes[..., None]
     variety = flat @ patches.square().sum(2).flatten() / sizes - looks.square().sum(2)
     shared = flat @ flat.mT
@@ -98,11 +95,9 @@ def gather_candidates(tags: Tensor, heat: Tensor, patches: Tensor, summary: Tens
     is_part = (within > 0.8) & (spread[..., None] < 0.6 * spread[:, None])
     is_member = (within > 0.8) & (fraction > 0.15) & (fraction < 0.75)
     cues = [
-        explained / sizes,
         in_masks(masks, warmth) / sizes,
         explained / all_heat,
         in_masks(rect_masks(rects.flatten(0, 1), rows, columns).view_as(masks), hot) / all_heat,
-        explained / in_masks(grown, hot).clamp(min=1e-3),
         scores,
         wholeness,
         1 - 0.9 * (is_part * unlike * (scores * explained / sizes)[:, None]).amax(2),
@@ -159,7 +154,7 @@ def _band(count: int) -> Tensor:
 
 
 def _cells(maps: Tensor, rects: Tensor, count: int) -> Tensor:
-    """The means of (bags or 1, rows, columns, channels) maps on a grid over each of (bags, n, 4) rects and its margin."""
+    """The means of (bags or 1, rows, columns, channels) maps on a grid over and round each of (bags, n, 4) rects."""
     rows, columns = maps.shape[1:3]
     centres, sides = (rects[..., :2] + rects[..., 2:]) / 2, (rects[..., 2:] - rects[..., :2]) * LAYOUT_MARGIN
     lines = centres[..., None] + sides[..., None] * torch.linspace(-0.5, 0.5, count + 1)

@@ -16,12 +16,13 @@ from wsolstudio.engine.studio.judging import Judgement
 FOUND = 0.05
 """A tag whose best box scores less is not found."""
 FURTHER = 0.3
-"""The score that a tag's other boxes need. At about half the F1 to be expected, one more box neither gains nor loses."""
+"""The score that a tag's other boxes need. At about half the usual F1, one more box neither gains nor loses."""
 FAINT = 0.25
 """Nor is a tag found if its best box is this cool, where its usual object has 1."""
 DETECTED = 0.002
 FURTHER_RISK = 0.1
-TAG_FAULT = 0.5
+TAGGING_ERRORS = 0.1
+TAG_FAULT = 0.3
 PROPOSALS_SHOWN = 30
 
 
@@ -73,8 +74,12 @@ def tag_faults(example: Example, tags: Sequence[str], presence: Tensor) -> dict[
     if example.tags is None:
         return {}
     settled = {box.tag for box in example.decisions if box.state.confirmed}
-    odds = ((tag, abs((tag in example.tags) - chance)) for tag, chance in zip(tags, presence.tolist(), strict=True))
-    return {tag: fault for tag, fault in odds if fault > TAG_FAULT and tag not in settled}
+    against = (torch.tensor([tag in example.tags for tag in tags]).float() - presence).abs()
+    # Bayes' rule: the model must be sure to outweigh the person who tagged the photo.
+    faults = against * TAGGING_ERRORS / (against * TAGGING_ERRORS + (1 - against) * (1 - TAGGING_ERRORS))
+    return {
+        tag: odds for tag, odds in zip(tags, faults.tolist(), strict=True) if odds > TAG_FAULT and tag not in settled
+    }
 
 
 def evidence_for(

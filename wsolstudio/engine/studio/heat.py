@@ -15,6 +15,8 @@ from wsolstudio.engine.studio.telling import patch_logits
 SHRINKAGE = 0.7
 """Added to the covariance. More spreads the heat over the whole object; less tells like tags apart."""
 TELLING = (0.5, 0.7)
+SURE = 3.0
+"""A logit above this says no more. Without negative photos, a face would otherwise outshine its body."""
 BACKGROUND = (0.7, 1.2)
 PATCHES_FOR_COVARIANCE = 40_000
 
@@ -45,14 +47,17 @@ def measure_contrast(bank: Bank, backgroundness: Tensor, weight: Tensor, bias: T
     for some in bank.slices():
         real, behind = bank.real[some, None], backgroundness[some, None]
         logits = patch_logits(bank, some, weight, bias)
-        low, high = logits.masked_fill(~real, torch.inf).amin(2, keepdim=True), logits.amax(2, keepdim=True)
+        low, high = (
+            logits.masked_fill(~real, torch.inf).amin(2, keepdim=True),
+            logits.amax(2, keepdim=True).clamp(max=SURE),
+        )
         telling = ramp((logits - low) / (high - low).clamp(min=1e-6), *TELLING) * torch.exp(-behind)
         for total, shares in zip(sums, (telling, ramp(behind, *BACKGROUND)), strict=True):
             # Each photo counts the same, however large its object.
             shares = F.normalize(shares, p=1, dim=2) * bank.tagged[some, :, None]
             total += (shares.to(bank.dtype) @ bank.patches[some].to(bank.dtype)).float().sum(0)
     objects, surroundings = (sums / bank.tagged.sum(0).clamp(min=1)[:, None]).cpu()
-    sample = bank.sample(PATCHES_FOR_COVARIANCE)
+    _, sample = bank.sample(PATCHES_FOR_COVARIANCE)
     return Contrast(objects, surroundings, (sample.T @ sample / len(sample)).cpu())
 
 

@@ -12,24 +12,23 @@ from wsolstudio.engine.studio.candidates import Candidates
 from wsolstudio.engine.studio.fitting import fit
 from wsolstudio.engine.studio.fixes import Taste
 from wsolstudio.engine.studio.selection import pick_objects
-from wsolstudio.engine.studio.views import opinions, verdict
+from wsolstudio.engine.studio.views import alone, opinions, verdict
 
 MOST_OBJECTS = 30
 REACH = 18.0
 SAME_REGION_IOU = 0.7
+MOST_NEED = 6.0
 
 SIGN_WEIGHTS = {
-    "always": 0.0,
-    "prior": 0.3,
-    "views": 0.3,
-    "first": 1.0,
-    "support": 0.6,
-    "lead": 0.5,
-    "inside": -0.5,
-    "strength": 0.5,
-    "agreement": 0.5,
+    "always": 4.0,
+    "prior": 0.5,
+    "views": 0.33,
+    "support": 0.4,
+    "lead": 0.1,
+    "agreement": 0.7,
     "claimed": -1.0,
-    "cover": 0.0,
+    "likeness": 0.5,  # To the tag's first object in this photo.
+    "strength": 0.0,  # Counts only as a person's decisions show that it should.
 }
 """A box's score is the logistic function of its signs, so weighted."""
 SIGN_PULL = 8.0
@@ -68,7 +67,7 @@ def judge(candidates: Candidates, taste: Taste, rounds: Sequence[nn.ModuleList],
     rects = candidates.rects[bags, picks.index]
 
     # Alone, would each view choose this box from among those that touch it?
-    view_scores = 2 * said + priors / 4
+    view_scores = alone(said, priors)
     near = overlaps(rects[:, :, None], candidates.rects[:, None])
     touching = candidates.nested[bags, picks.index] | (near > 0.2)
     choices = view_scores[-1][:, :, None].masked_fill(~touching, -torch.inf).argmax(3, keepdim=True)
@@ -77,19 +76,21 @@ def judge(candidates: Candidates, taste: Taste, rounds: Sequence[nn.ModuleList],
     # One region is seldom an object of two tags.
     merit = picks.merit.masked_fill(~picks.valid, -torch.inf)
     contested = (overlaps(rects[:, :, None, None], rects) > SAME_REGION_IOU) & (bags != bags.T)[:, None, :, None]
-    rival = torch.where(contested, merit, -torch.inf).amax((2, 3))
+    # It goes to the tag that has the poorer second choice.
+    best, second = F.pad(merit, (0, 1), value=-torch.inf).topk(2).values[..., None].unbind(1)
+    need = (merit - torch.where(merit == best, second, best)).nan_to_num(0).clamp(-MOST_NEED, MOST_NEED) + merit / 2
+    rival = torch.where(contested, need, -torch.inf).amax((2, 3))
+    looks = F.normalize(candidates.looks[bags, picks.index].float(), dim=2)
     signs = {
         "always": torch.ones_like(merit),
         "prior": Taste.default(len(taste.size)).priors(candidates)[bags, picks.index].clamp(min=-20),
         "views": verdict(said[-1])[bags, picks.index],
-        "first": (torch.arange(merit.shape[1]) == 0).expand_as(merit).float(),
         "support": picks.support.clamp(min=0.1).log(),
         "lead": picks.lead.clamp(0.02, 1).log(),
-        "inside": picks.inside,
         "strength": candidates.strength[bags, picks.index].clamp(0.02, 1).log(),
         "agreement": agreement,
-        "claimed": (rival - merit).nan_to_num(-torch.inf).sigmoid(),
-        "cover": candidates.cues[bags, picks.index, 2],
+        "claimed": ((rival - need) / 2).nan_to_num(-torch.inf).sigmoid(),
+        "likeness": (looks * looks[:, :1]).sum(2) - 1,
     }
     stacked = torch.stack([signs[name] for name in SIGN_WEIGHTS], 2)
     return Judgement(candidates.tags, scores, view_scores, taste.adjusted(rects, candidates.tags), picks.valid, stacked)

@@ -54,12 +54,19 @@ def train_views(
         opinion = _own_tag(outputs.scores.cpu(), candidates.tags[some])
         return _to(locate(priors[some] + TEACHING_WEIGHT * opinion, some), device)
 
+    def favourites(outputs: Outputs, some: slice) -> Objects:
+        bags = candidates[some]
+        scores = alone(_own_tag(outputs.scores.cpu(), bags.tags), priors[some]).masked_fill(~bags.present, -torch.inf)
+        which, (merit, best) = torch.arange(len(bags)), scores.max(1)
+        return Objects.located(which, bags.tags, bags.rects[which, best], merit)
+
     bags = _as_bags(candidates, tagged, device)
     seeds = _to(Objects.joined([locate(priors, slice(None)), given]), device)
     steps = min(STEPS, FEWEST_STEPS + len(candidates))
     schedule = Schedule(rounds=ROUNDS, steps=steps, batch=256, positive_iou=0.6, regression=0)
     views = new_views([seen.shape[2] for seen in bags.inputs], tagged.shape[1])
-    return [team.cpu() for team in cotrain(list(views), bags, seeds, locate_by_views, schedule, monitor)]
+    rounds = cotrain(list(views), bags, seeds, locate_by_views, schedule, monitor, favourites=favourites)
+    return [team.cpu() for team in rounds]
 
 
 def opinions(views: nn.ModuleList, candidates: Candidates) -> Tensor:
@@ -70,6 +77,11 @@ def opinions(views: nn.ModuleList, candidates: Candidates) -> Tensor:
     # The heat's layout does not say whose heat it is, so that view speaks for any tag.
     any_tag = heat_layout.sum(2).clamp(min=FLOOR).log()
     return torch.stack([_own_tag(looks, candidates.tags), _own_tag(layout, candidates.tags), any_tag])
+
+
+def alone(opinion: Tensor, priors: Tensor) -> Tensor:
+    """A view's own scores, in which the prior only settles what the view cannot."""
+    return 2 * opinion + priors / 4
 
 
 def verdict(view_opinions: Tensor) -> Tensor:
