@@ -15,7 +15,8 @@ from wsolstudio.engine.regions.dropout import SharedDropout
 
 DROPOUT = 0.2
 EPOCHS_A_ROUND = 4
-FEWEST_STEPS = 60
+STEPS_A_TAG = 9
+FEWEST_STEPS, MOST_STEPS = 80, 600
 RETRAINED_WIDTH = 512
 
 
@@ -33,7 +34,10 @@ def new_retrained(outlooks: Sequence[Outlook], tags: int) -> nn.ModuleList:
 
 
 def schedule_for(bags: Bags) -> Schedule:
-    return Schedule(steps=max(EPOCHS_A_ROUND * len(bags) // Schedule.photos, FEWEST_STEPS))
+    """Each tag needs its share of the steps, however few the photos: a view that is still unsure teaches noise."""
+    photos, tags = bags.tags.shape
+    steps = max(EPOCHS_A_ROUND * photos // Schedule.photos, STEPS_A_TAG * tags, FEWEST_STEPS)
+    return Schedule(steps=min(steps, MOST_STEPS))
 
 
 def refine(views: nn.ModuleList, bags: Bags, seeds: Objects, schedule: Schedule, monitor: Monitor) -> nn.ModuleList:
