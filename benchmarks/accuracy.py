@@ -13,8 +13,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
-from papers_sets import PhotoSet, read_photos
 from PIL import Image, ImageDraw
+from sets import PhotoSet, read_photos
 from studio_runs import OUT, SETS, misses, print_heading, print_row, run, thirds
 
 from wsolstudio.core.box import Box

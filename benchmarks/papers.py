@@ -22,8 +22,8 @@ from typing import Any
 
 import numpy as np
 from papers_ablations import Ablations
-from papers_sets import PhotoSet, read_clips, read_photos
 from PIL import Image
+from sets import PhotoSet, read_clips, read_photos
 
 from wsolstudio.core.box import Rect
 from wsolstudio.core.geometry import ious

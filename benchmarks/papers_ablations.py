@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import torch
-from papers_sets import PhotoSet
+from sets import PhotoSet
 from torch import nn
 
 from wsolstudio.core.box import Box

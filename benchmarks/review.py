@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from papers_sets import PhotoSet, read_photos
+from sets import PhotoSet, read_photos
 from studio_runs import OUT, SETS, misses, only, print_heading, print_row, run
 
 from wsolstudio import BoxState, ImportOptions, Order, PhotoState, Project, Settings
@@ -107,8 +107,9 @@ def given(options: argparse.Namespace) -> None:
 
 
 def actions_to_fix(photo: Marked) -> int:
-    """A wrong box that one drag of a corner puts on a missed object costs that drag. Any other is selected and rejected,
-    and any other missed object is drawn. One key accepts the photo and goes on. Boxing by a click is not counted on.
+    """A wrong box that one drag of a corner puts on a missed object costs that drag. Any other is selected and
+    rejected, and any other missed object is drawn. One key accepts the photo and goes on. Clicks, which box
+    most objects in one action, are not counted on.
     """
     actions, missed = 1, list(photo.missed)
     for box in (box for box, is_right in zip(photo.boxes, photo.right, strict=True) if not is_right):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from papers_sets import PhotoSet
+from sets import PhotoSet
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.geometry import ious

@@ -19,7 +19,7 @@ from wsolstudio_builtins.sam_prompts import first_prompts, unexplained_peaks
 SAME_RECT_IOU = 0.9
 SECOND_LOOKS = 2
 WHOLENESS = (1.0, 0.33, 0.43)
-"""Of SAM's three answers to a point. The first is far more often a whole object than the others."""
+"""Of SAM's three answers to a point. The first is the largest, and far more often a whole object."""
 RECT_WHOLENESS = 0.33
 """SAM fills a rect whether or not it is round one object."""
 

@@ -2,10 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from wsolstudio.core.box import Box
 from wsolstudio.core.errors import Cancelled
 
 T = TypeVar("T")
@@ -26,15 +27,21 @@ class Progress:
 
 
 class Monitor:
-    """Passed down through a job. Listeners are called on the job's thread; `cancel` may be called from any."""
+    """Passed down through a job. Listeners are called on the job's thread; `cancel` and `prefer` from any.
+
+    `on_boxes` gets a photo's key and its boxes so far, while a run goes on. They are not saved, and may still change.
+    """
 
     def __init__(
         self,
         on_progress: Callable[[Progress], object] = lambda progress: None,
         on_note: Callable[[str], object] = lambda note: None,
+        on_boxes: Callable[[str, Sequence[Box]], object] | None = None,
     ) -> None:
         self._on_progress = on_progress
         self._on_note = on_note
+        self.on_boxes = on_boxes
+        self._preferred: tuple[str, ...] = ()
         self._cancelled = threading.Event()
         self._figures: dict[str, float] = {}
 
@@ -44,6 +51,13 @@ class Monitor:
     def check(self) -> None:
         if self._cancelled.is_set():
             raise Cancelled
+
+    def prefer(self, keys: Iterable[str]) -> None:
+        """Ask a run to take these photos next, by `Picture.key`. Its result does not depend on the order."""
+        self._preferred = tuple(keys)
+
+    def preferred(self) -> tuple[str, ...]:
+        return self._preferred
 
     def note(self, text: str) -> None:
         """Tell the user something that does not stop the job, such as a skipped file."""

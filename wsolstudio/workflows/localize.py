@@ -26,13 +26,16 @@ class _CurveKeeper(Monitor):
     """Passes everything on to another monitor, and keeps the figures that are plotted."""
 
     def __init__(self, outer: Monitor) -> None:
-        super().__init__(self._pass_on, outer.note)
+        super().__init__(self._pass_on, outer.note, outer.on_boxes)
         self._outer = outer
         self._points: dict[str, list[float]] = defaultdict(list)
 
     def check(self) -> None:
         super().check()
         self._outer.check()
+
+    def preferred(self) -> tuple[str, ...]:
+        return self._outer.preferred()
 
     def curves(self) -> dict[str, list[float]]:
         return {name: points[:: math.ceil(len(points) / CURVE_POINTS)] for name, points in self._points.items()}

@@ -17,7 +17,7 @@ from wsolstudio.extensions.tensors import rect_masks
 HEAT_PHOTOS = 8
 """With boxes on this many photos of a tag, they have half the say in its heat, and they never have more."""
 CUE_PULL = 1.0
-SIZE_WEIGHT = 1.0
+SIZE_WEIGHT = 2.5
 USUAL_SIZE_SPREAD = 0.8
 MARGIN_PHOTOS = 5
 CORE = 0.15

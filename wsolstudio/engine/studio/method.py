@@ -208,7 +208,9 @@ class Studio(Method):
                 on_object, on_rejected = (
                     self._decided(example, candidates, judgement.rects, no) for no in (False, True)
                 )
-                known = judgement.valid & ((on_object > 0.1) | (on_rejected > REJECTED_IOU))
+                boxed = {box.tag for box in example.decisions if box.state.confirmed}
+                settled = torch.tensor([self.tags[tag] in boxed for tag in candidates.tags])
+                known = judgement.valid & (settled[:, None] | (on_rejected > REJECTED_IOU))
                 signs.append(judgement.signs[known])
                 correct.append(on_object[known] >= 0.5)
         return torch.cat(signs), torch.cat(correct)

@@ -13,7 +13,7 @@ FEWEST_PHOTOS = 12
 RIDGE = 1.0
 CHANCE_AUC = 0.64
 TOP_PATCHES = 32
-SCENERY = 0.9
+SCENERY = 1.05
 """A tag's telling patches are scenery if their backgroundness is over this, while most tags' is well below."""
 
 
@@ -33,7 +33,7 @@ def tag_symptoms(bank: Bank, backgroundness: Tensor, telling_weight: Tensor) -> 
 
 
 def non_objects(tags: Sequence[str], symptoms: Tensor) -> dict[str, str]:
-    most_are_things = symptoms[:, 1].nanmedian() < 0.7 * SCENERY
+    most_are_things = symptoms[:, 1].nanmedian() < 0.7
     found = {}
     for tag, (auc, scenery) in zip(tags, symptoms.tolist(), strict=True):
         if auc < CHANCE_AUC:

@@ -1,4 +1,4 @@
-"""The data that benchmarks/papers.py reads."""
+"""The benchmark sets: photos with tags to learn from, and known boxes to score by."""
 
 import csv
 import json

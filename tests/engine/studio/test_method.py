@@ -1,0 +1,162 @@
+"""The default method, with the real models, on drawn photos."""
+
+from dataclasses import replace
+from itertools import groupby
+
+import pytest
+from PIL import Image
+
+from tests.drawn.fixed_camera import draw_fixed_camera
+from tests.engine.known_boxes import known_boxes, tagged_examples
+from wsolstudio.core.box import BoxState
+from wsolstudio.core.geometry import areas, iou
+from wsolstudio.core.metrics import score_boxes
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.run import Example, Settings
+from wsolstudio.engine import chain
+from wsolstudio.engine.workshop import Workshop
+from wsolstudio.imaging.identity import identify
+from wsolstudio_resources.sample import draw_sample
+
+FAST = Settings(quality="fast")
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    return draw_sample(tmp_path_factory.mktemp("sample"), photos=20)
+
+
+@pytest.fixture(scope="module")
+def known(sample):
+    return known_boxes(sample)
+
+
+@pytest.fixture(scope="module")
+def examples(sample):
+    return tagged_examples(sample)
+
+
+@pytest.fixture
+def localize(tmp_path):
+    def run(examples, settings=FAST, project="test", monitor=None):
+        outcome = chain.localize(examples, settings, tmp_path / "heads", project, monitor or Monitor())
+        return {finding.key: finding for finding in outcome.findings}
+
+    return run
+
+
+def figures(findings, known):
+    return score_boxes((findings[one.key].boxes, boxes) for one, boxes in known.items() if one.key in findings).overall
+
+
+@pytest.fixture
+def models_run(monkeypatch):
+    names, run_model = [], Workshop.run_model
+    monkeypatch.setattr(Workshop, "run_model", lambda *args: names.append(args[1].__name__) or run_model(*args))
+    return names
+
+
+def test_twenty_photos_are_enough_to_box_every_object(localize, examples, known, tmp_path, models_run):
+    findings = localize(examples, Settings())
+    assert figures(findings, known).corloc >= 90
+    assert figures(findings, known).f1 >= 85
+    assert any(
+        len(list(same)) > 1 for one in findings.values() for _, same in groupby(sorted(b.tag for b in one.boxes))
+    )
+    for example in examples:
+        evidence = findings[example.picture.key].evidence
+        assert {seen.tag for seen in evidence} == example.tags
+        assert all(
+            seen.views.shape == (3, 3, 5) and len(seen.proposals) and seen.heat.max() == 255 for seen in evidence
+        )
+
+    models_run.clear()
+    again = localize(examples, Settings())
+    assert not models_run
+    assert all(again[key].boxes == finding.boxes for key, finding in findings.items())
+
+    some = list(known)[:3]
+    detected = {finding.key: finding for finding in chain.detect(some, tmp_path / "heads", "cpu", Monitor())}
+    assert figures(detected, known).ap50 >= 75
+
+
+def test_masks_prompted_for_one_project_are_not_used_by_another(localize, examples, models_run):
+    localize(examples[:2], Settings(), "first")
+    models_run.clear()
+    localize(examples[:2], Settings(), "second")
+    assert models_run == ["SamProposals"] * 2
+
+
+def test_one_tag_with_no_negative_photos(localize, examples, known):
+    fish = [replace(example, tags=frozenset({"fish"})) for example in examples if "fish" in example.tags]
+    only_fish = {picture: [box for box in boxes if box.tag == "fish"] for picture, boxes in known.items()}
+    assert figures(localize(fish), only_fish).corloc >= 75
+
+
+def test_tags_that_always_come_together_are_doubted_in_words(localize, examples):
+    twinned = [replace(one, tags=one.tags | {"fin"}) if "fish" in one.tags else one for one in examples]
+    findings = localize(twinned)
+    for example in twinned:
+        finding = findings[example.picture.key]
+        assert any("may be swapped" in reason for reason in finding.reasons) == ("fin" in example.tags)
+        assert finding.doubt >= 0.75 or "fin" not in example.tags
+
+
+def test_two_hundred_tags_each_on_one_photo(localize, examples):
+    rare = [replace(one, tags=frozenset(f"{i}-{n}" for n in range(10))) for i, one in enumerate(examples)]
+    findings = localize(rare)
+    assert len(findings) == len(rare)
+    assert all(0 <= box.score <= 1 and areas(box.rect) > 0 for one in findings.values() for box in one.boxes)
+    assert all(0 <= finding.doubt <= 1 for finding in findings.values())
+
+
+def test_an_untagged_photo_gets_boxes_of_suggested_tags(localize, examples):
+    single = next(example for example in examples if len(example.tags) == 1)
+    findings = localize([Example(one.picture, None) if one is single else one for one in examples])
+    assert {box.tag for box in findings[single.picture.key].boxes} == single.tags
+
+
+def test_a_rejected_box_is_not_suggested_again(localize, examples):
+    first = examples[0]
+    box = localize(examples)[first.picture.key].boxes[0]
+    findings = localize([replace(first, decisions=(replace(box, state=BoxState.REJECTED),)), *examples[1:]])
+    assert all(iou(box.rect, new.rect) <= 0.6 for new in findings[first.picture.key].boxes if new.tag == box.tag)
+
+
+def test_a_few_boxes_teach_it_how_large_this_person_draws(localize, examples, known):
+    def loose(box):
+        x0, y0, x1, y1 = box.rect
+        dx, dy = (x1 - x0) * 0.15, (y1 - y0) * 0.15
+        return replace(box, rect=(x0 - dx, y0 - dy, x1 + dx, y1 + dy), state=BoxState.DRAWN)
+
+    taught = [replace(one, decisions=tuple(map(loose, known[one.picture]))) for one in examples[:12]]
+    before, after = localize(examples), localize(taught + examples[12:])
+    growth = [
+        areas(new.rect)[0] / areas(old.rect)[0]
+        for one in examples[12:]
+        for old in before[one.picture.key].boxes
+        for new in after[one.picture.key].boxes
+        if old.tag == new.tag and iou(old.rect, new.rect) > 0.5
+    ]
+    assert sum(growth) / len(growth) > 1.1
+
+
+def test_a_photo_that_cannot_be_read_is_named_and_skipped(localize, examples, tmp_path):
+    Image.effect_noise((64, 64), 50).save(tmp_path / "gone.png")
+    gone = Example(identify(tmp_path / "gone.png"), frozenset({"fish"}))
+    gone.picture.path.unlink()
+    notes = []
+    assert len(localize([*examples[:4], gone], monitor=Monitor(on_note=notes.append))) == 4
+    assert len(notes) == 1
+    assert "gone.png" in notes[0]
+
+
+def test_a_fixed_camera_does_not_give_the_tag_away(localize, tmp_path):
+    sample = draw_fixed_camera(tmp_path / "camera", photos=33)
+    known, examples = known_boxes(sample), tagged_examples(sample)
+    findings = localize(examples)
+    assert figures(findings, known).corloc >= 80
+    for example in (one for one in examples if not known[one.picture]):
+        finding = findings[example.picture.key]
+        assert not finding.boxes
+        assert not example.tags or (finding.doubt == 1 and "not found" in finding.reasons[0])
