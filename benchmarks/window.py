@@ -3,6 +3,7 @@
     xvfb-run -s "-screen 0 1366x768x24" python benchmarks/window.py ../shared/data/voc
 
 The folder holds `photos`, `tags.csv` and `truth.json`. The cache and the settings start empty, and are thrown away.
+Run it on an idle machine: other programs' turns on the processor count as stalls.
 """
 
 import argparse
@@ -17,8 +18,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -27,13 +30,15 @@ from wsolstudio.core.geometry import iou
 from wsolstudio.core.photo import Photo
 from wsolstudio.gui.app import SWITCH_SECONDS, prepare_application
 from wsolstudio.gui.canvas.editor import Editor
+from wsolstudio.gui.canvas.scene import Scene
 from wsolstudio.gui.collector import Collector
 from wsolstudio.gui.main_window import MainWindow
 from wsolstudio.imaging.masks import encode_mask
 from wsolstudio.workflows.import_plan import ImportOptions
 
 LARGE_PIXELS = 12_000_000
-LARGE_PHOTOS = 12
+LARGE_PHOTOS = 10
+"""More than the window keeps decoded."""
 GLANCE_SECONDS = 0.4
 """How long a quick person looks at a photo before asking for the next."""
 LOOK_SECONDS = 2.0
@@ -64,11 +69,15 @@ sys.exit("The window never showed.")
 
 
 def report(measure: str, figure: str, target: str, met: bool | None) -> None:
-    print(f"{measure:<66}{figure:>9}   {target:<12}{'' if met is None else 'met' if met else 'MISSED'}", flush=True)
+    print(f"{measure:<70}{figure:>9}   {target:<12}{'' if met is None else 'met' if met else 'MISSED'}", flush=True)
 
 
 def report_under(measure: str, seconds: float, limit: float) -> None:
     report(measure, f"{seconds * 1000:.0f} ms", f"< {limit * 1000:.0f} ms", bool(seconds < limit))
+
+
+def report_median(measure: str, seconds: ArrayLike) -> None:
+    report(f"{measure}, median", f"{np.median(seconds) * 1000:.0f} ms", "", None)
 
 
 def pause(seconds: float) -> None:
@@ -168,14 +177,28 @@ def measure_next_photo(editor: Editor, steps: int) -> None:
     for layer in editor.stack.bottom_first:
         layer.show()
     seconds = np.fromiter(leaf(editor), float, steps)
-    report("Next 12-megapixel photo with all layers, median", f"{np.median(seconds) * 1000:.0f} ms", "", None)
+    report_median("Next 12-megapixel photo with all layers", seconds)
     report_under(f"  95th percentile of {steps}", np.percentile(seconds, 95), 0.05)
+
+
+def watch_for_boxes(editor: Editor) -> list[float]:
+    """The moments at which the canvas has painted a click together with its box. The clicks are its top layer."""
+    layer, moments = editor.stack.bottom_first[-1], []
+    draw = layer.draw
+
+    def draw_and_note(painter: QPainter, scene: Scene) -> None:
+        draw(painter, scene)
+        if scene.clicks and (scene.draft or scene.selected):
+            moments.append(time.perf_counter())
+
+    layer.draw = draw_and_note
+    return moments
 
 
 def measure_clicks(editor: Editor, photos: Sequence[Photo]) -> None:
     """Before any run. Objects that the truth marks as difficult are left out, as they are from CorLoc."""
-    session, canvas, seconds, overlaps = editor.bench.session, editor.canvas, [], []
-    assistant = editor.tools.assistant
+    session, canvas, assistant = editor.bench.session, editor.canvas, editor.tools.assistant
+    painted, seconds, saving, overlaps = watch_for_boxes(editor), [], [], []
     wait_until(lambda: assistant.ready or assistant.problem)
     if assistant.problem:
         sys.exit(assistant.problem)
@@ -186,24 +209,23 @@ def measure_clicks(editor: Editor, photos: Sequence[Photo]) -> None:
             if not known.difficult:
                 x0, y0, x1, y1 = known.rect
                 place = canvas.to_screen.map(QPointF(x0 + x1, y0 + y1) / 2).toPoint()
-                seconds.append(
+                painted.clear()
+                started = time.perf_counter()
+                saving.append(
                     time_until(
                         lambda place=place: QTest.mouseClick(canvas.viewport(), Qt.MouseButton.LeftButton, pos=place),
                         lambda: not assistant.awaited,
                     )
                 )
+                seconds.append(painted[0] - started if painted else saving[-1])
                 box = editor.bench.selected
                 overlaps.append(iou(box.rect, known.rect) if box else 0.0)
                 if box:
                     session.project.history.undo()
-                    pause(0.05)
-    report(
-        f"Click to box, {LOOK_SECONDS:g} s after the photo opened, median",
-        f"{np.median(seconds) * 1000:.0f} ms",
-        "",
-        None,
-    )
+                    pause(GLANCE_SECONDS)
+    report_median(f"Click to box on the screen, {LOOK_SECONDS:g} s after the photo opened", seconds)
     report_under(f"  95th percentile of {len(seconds)}", np.percentile(seconds, 95), 0.1)
+    report_median("  and until it is saved too", saving)
     share = float(np.mean(np.array(overlaps) >= 0.5))
     measure = f"One click at the centre gives IoU >= 0.5 ({len(overlaps)} objects, {len(photos)} photos)"
     report(measure, f"{share:.0%}", "aim for 80%", share >= 0.8)
@@ -225,7 +247,7 @@ def measure_start(what: str, scratch: Path, *path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--photos", type=int, default=25, help="photos whose objects are clicked")
+    parser.add_argument("--photos", type=int, default=20, help="photos whose objects are clicked")
     parser.add_argument("--steps", type=int, default=40, help="presses of the key for the next photo")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -26,6 +26,12 @@ def private_desktop(application, tmp_path, monkeypatch):
         theme.apply(True)
 
 
+@pytest.fixture
+def watchful(monkeypatch):
+    """A window that is opened after this soon sees what another connection does to its project."""
+    monkeypatch.setattr("wsolstudio.gui.session.WATCH_MS", 50)
+
+
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
     return draw_sample(tmp_path_factory.mktemp("sample"), photos=PHOTOS)

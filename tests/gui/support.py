@@ -17,14 +17,14 @@ PHOTOS = 12
 ROUNDS = 3
 
 
-def made_up_run(project, sample, faults=None, non_objects=None, missed=()):
+def made_up_run(project, sample, faults=None, non_objects=None, missed=(), settings=None):
     """Suggests the known boxes. By name, each photo is more doubtful than the last, and its views agree less.
 
     `faults` are by photo name; photos named in `missed` get no box.
     """
     photos = list(project.photos)
     truth = known_boxes(photos, sample.truth, Monitor())
-    with project._store.writing_run(Settings(), False) as writer:
+    with project._store.writing_run(settings or Settings(), False) as writer:
         writer.examples(project.photos.ids())
         writer.heads.write_bytes(b"made up")
         findings = []

@@ -84,7 +84,7 @@ def test_an_error_on_a_worker_becomes_a_message(window, workspace, caplog):
     assert "Traceback" in caplog.text
 
 
-def test_an_edit_made_elsewhere_shows_up(workspace, localized):
+def test_an_edit_made_elsewhere_shows_up(watchful, workspace, localized):
     with Project(localized.folder) as other:
         other.review.mark_reviewed(other.photos.ids()[:2])
     wait_until(lambda: workspace.top_bar.counts.text().startswith("2 of"))

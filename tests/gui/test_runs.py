@@ -10,14 +10,18 @@ from tests.gui.support import (
     dialog,
     made_up_run,
     press,
+    rows,
     told,
     type_into,
     wait_until,
 )
 from wsolstudio.core.box import BoxState
+from wsolstudio.core.run import Settings
+from wsolstudio.engine.devices import available_devices
 from wsolstudio.gui.dialogs.detect import DetectDialog
 from wsolstudio.gui.dialogs.export import ExportDialog
 from wsolstudio.gui.runs.comparison import ComparisonDialog
+from wsolstudio.gui.runs.setup import name_of
 from wsolstudio.gui.start.import_dialog import ImportDialog
 
 SLOW = 900
@@ -38,6 +42,7 @@ def test_open_localize_cancel_localize_export_then_a_trial_and_detect(window, sa
     page = workspace.page("Runs")
     choose(page.setup.quality, "fast")
     wait_until(lambda: page.setup.time.text().startswith("About"), SLOW)
+    assert [cells[0] for cells in rows(page.setup.device)] == [name_of(each) for each in ("auto", *available_devices())]
     stages = []
     workspace.runner.progressed.connect(lambda progress: stages.append(progress.total))
     click(bar.localize)
@@ -80,8 +85,9 @@ def test_open_localize_cancel_localize_export_then_a_trial_and_detect(window, sa
     assert "fish" in {box["tag"] for box in found["boxes"]}
 
 
-def test_closing_during_a_run_stops_it(window, workspace, localized):
+def test_closing_during_a_run_stops_it_and_the_next_has_its_settings(window, workspace, localized):
     stages = []
+    workspace.runner.settings = Settings(quality="fast", seed=3)
     workspace.runner.progressed.connect(stages.append)
     press("F5")
     wait_until(lambda: len(stages) > 1)
@@ -89,13 +95,29 @@ def test_closing_during_a_run_stops_it(window, workspace, localized):
     assert not window.isVisible()
     assert multiprocessing.active_children() == []
     assert len(localized.runs.all()) == 1
+    window.open_path(localized.folder)
+    assert window.workspace.runner.settings == Settings(quality="fast", seed=3)
 
 
 def test_a_run_that_cannot_be_made_says_why(window, workspace, localized):
     localized.review.mark_empty(localized.photos.ids())
     click(workspace.top_bar.localize)
     told(window, "Tag some photos first")
-    wait_until(workspace.top_bar.localize.isVisible)
+    click(workspace.top_bar.localize)
+    assert not window.toast.isVisible(), "The last run's problem is not shown beside the next"
+
+
+def test_a_run_on_a_device_that_this_machine_lacks_is_not_repeated_on_it(window, project, sample):
+    made_up_run(project, sample, settings=Settings(quality="fast", device="mps"))
+    window.open_path(project.folder)
+    assert window.workspace.runner.settings == Settings(quality="fast", device="auto")
+
+
+def test_the_advice_does_not_link_to_the_page_that_is_open(workspace):
+    click(workspace.top_bar.follow)
+    assert (workspace.page_name, workspace.top_bar.follow.isVisible()) == ("Review", False)
+    press("Ctrl+1")
+    assert workspace.top_bar.follow.isVisible()
 
 
 def test_an_earlier_run_is_compared_with_the_current_one(window, workspace, localized, sample):
@@ -104,7 +126,11 @@ def test_an_earlier_run_is_compared_with_the_current_one(window, workspace, loca
     history = workspace.page("Runs").history
     click_row(history.view, 1)
     click(history.compare)
-    click(dialog(window, ComparisonDialog).review)
+    comparison = dialog(window, ComparisonDialog)
+    wait_until(comparison.review.isEnabled)
+    tile = comparison.grid.tile_at(0)
+    assert tile.title.startswith(f"Gone: {tile.other_boxes[0].tag}") and not tile.boxes
+    click(comparison.review)
     assert {photo.name for photo in localized.photos.many(workspace.session.order)} == {"0003.jpg", "0005.jpg"}
     assert workspace.page_name == "Review"
     click(workspace.top_bar.filter)

@@ -194,3 +194,16 @@ def test_more_photos_join_an_open_project(window, workspace, tmp_path, monkeypat
     back_to(window)
     press("Ctrl+I")
     wait_until(lambda: len(workspace.session.order) == PHOTOS + 3)
+
+
+def test_a_table_that_would_be_garbled_asks_for_its_encoding(window, sample, tmp_path):
+    table = tmp_path / "tags.csv"
+    table.write_text("file,tags\n0001.jpg,рыба\n", "cp1251")
+    shown = preview(window, sample.photos)
+    assert not shown.choices.encoding.isVisible()
+    type_into(shown.choices.table.line, table)
+    wait_until(lambda: "garbled" in shown.problem.text() and shown.choices.encoding.isVisible())
+    assert not shown.confirm.isEnabled()
+    choose(shown.choices.encoding, "cp1251")
+    click(shown.confirm)
+    assert roles(window) == {"рыба": Role.OBJECT}

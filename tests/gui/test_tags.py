@@ -6,7 +6,7 @@ from wsolstudio.core.tag import Role
 
 
 @pytest.fixture
-def page(workspace):
+def page(watchful, workspace):
     press("Ctrl+5")
     return workspace.page("Tags")
 
@@ -43,7 +43,7 @@ def test_a_blank_name_is_refused_with_a_message(window, page, localized):
     assert "fish" in localized.tags.names()
 
 
-def test_a_tag_with_no_object_is_offered_as_ignored(workspace, localized, sample):
+def test_a_tag_with_no_object_is_offered_as_ignored(watchful, workspace, localized, sample):
     localized.tags.add(localized.photos.ids()[:5], "holiday")
     made_up_run(localized, sample, non_objects={"holiday": "Nothing in common."})
     wait_until(lambda: "holiday" in workspace.top_bar.advice.text())
@@ -52,6 +52,14 @@ def test_a_tag_with_no_object_is_offered_as_ignored(workspace, localized, sample
     wait_until(lambda: rows(editor.table.view)[:1] == [["holiday", "5", "Object", "Nothing in common."]])
     click(editor.ignore)
     wait_until(lambda: localized.tags.names(Role.IGNORED) == ["holiday"])
+
+
+def test_a_tag_that_was_taken_for_no_object_can_be_kept(page, localized, sample):
+    made_up_run(localized, sample, non_objects={"fish": "Nothing in common."})
+    wait_until(lambda: page.editor.question.text().endswith("fish. Nothing in common."))
+    click(page.editor.keep)
+    wait_until(lambda: not page.editor.question.isVisible())
+    assert "fish" in localized.tags.names(Role.OBJECT)
 
 
 def test_suspect_tags_are_answered_key_by_key(page, localized, sample):

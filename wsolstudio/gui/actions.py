@@ -44,6 +44,12 @@ class Actions:
         self.groups[group].append(action)
         return action
 
+    def add_answer(self, owner: QWidget, group: str, text: str, keys: Sequence[str], run: Callable[[], object]) -> None:
+        """The keys work while `owner` has the focus. One that is held down must not answer what nobody saw."""
+        action = self.add(owner, group, text, keys, run)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.setAutoRepeat(False)
+
     def named(self, text: str) -> QAction:
         return next(action for actions in self.groups.values() for action in actions if action.text() == text)
 

@@ -26,10 +26,10 @@ def advise(project: Project, counts: dict[PhotoState, int]) -> Advice | None:
         return Advice("Localize finds the boxes.", "See how long it takes", "Runs")
     if run.trial:
         return Advice("That was a trial on a sample.", "Localize all", "Localize")
-    if doubtful_tags := list(project.review.non_objects()):
-        return Advice(f"No object seems to go with: {some_of(doubtful_tags, 3)}.", "See the tags", "Tags")
     if project.worth_another_run():
         return Advice("A run would now learn from your fixes.", "Localize again", "Localize")
+    if doubtful_tags := list(project.review.non_objects()):
+        return Advice(f"No object seems to go with: {some_of(doubtful_tags, 3)}.", "See the tags", "Tags")
     if not counts[PhotoState.TO_REVIEW]:
         return Advice("Every photo is reviewed.", "Export", "Export…")
     if not counts[PhotoState.REVIEWED]:

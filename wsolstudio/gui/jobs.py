@@ -30,6 +30,12 @@ def estimate(project: Project, monitor: Monitor, settings: Settings) -> Estimate
     return project.estimate(settings)
 
 
+def devices(project: Project, monitor: Monitor) -> list[str]:
+    from wsolstudio.engine.devices import available_devices
+
+    return available_devices()
+
+
 def detect(project: Project, monitor: Monitor, source: Path) -> list[Detection]:
     return [Detection(picture, found.doubt, found.boxes) for picture, found in project.detect(source, monitor=monitor)]
 

@@ -88,6 +88,7 @@ class MainWindow(QMainWindow):
         self.close_project()
         self.workspace = workspace
         workspace.session.message.connect(self.toast.tell)
+        workspace.runner.began.connect(self.toast.hide)  # It may say why the last run failed.
         self._stack.setCurrentIndex(self._stack.addWidget(workspace))
         workspace.resume()
         places.remember_opened(folder)

@@ -8,6 +8,7 @@ import atexit
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -27,6 +28,8 @@ from wsolstudio.project import Project
 T = TypeVar("T")
 
 POLL_SECONDS = 0.05
+NICENESS = 5
+"""The models keep every core busy, and the window must still get one at once."""
 PATIENCE_SECONDS = 2.0
 """How long a cancelled job has to stop by itself. Every write is atomic, so ending its process loses nothing."""
 
@@ -113,6 +116,8 @@ def _pass_on(progress: Progress, monitor: Monitor) -> None:
 
 def _serve(folder: Path, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in a terminal is for the window to answer.
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     sending = threading.Lock()
     jobs: SimpleQueue[tuple[Callable[..., object], tuple[object, ...], Monitor]] = SimpleQueue()
 

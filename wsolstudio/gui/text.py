@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel
 
 
 def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
-    """A label that never reads its text as markup. Kinds: title, heading, muted, figure, good, warning, key."""
+    """It never reads its text as markup. Kinds: title, heading, muted, figure, good, warning, key, reason."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)

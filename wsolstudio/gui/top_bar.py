@@ -70,10 +70,14 @@ class TopBar(LivePanel):
     def present(self, facts: tuple[int, int, Advice | None]) -> None:
         total, reviewed, self._advice = facts
         self.counts.setText(f"{reviewed:,} of {total:,} reviewed" if reviewed else counted(total, "photo"))
+        self.show_advice()
+
+    def show_advice(self) -> None:
+        """Without a link to the page that is open."""
         advice = self._advice or Advice("")
         self.advice.setText(advice.text)
         self.follow.setText(advice.button)
-        self.follow.setVisible(bool(advice.button))
+        self.follow.setVisible(bool(advice.button) and not self.session.actions.named(advice.command).isChecked())
 
     def _follow_advice(self) -> None:
         if self._advice:
@@ -87,7 +91,7 @@ class TopBar(LivePanel):
 
     def _follow_filter(self) -> None:
         words = self.fontMetrics().elidedText(self.session.filter.words, Qt.TextElideMode.ElideRight, 180)
-        self.filter.setText(menu_text(f"{words}: {len(self.session.order):,}"))
+        self.filter.setText(menu_text(f" {words}: {len(self.session.order):,}"))
         self.filter.setVisible(bool(words))
 
 

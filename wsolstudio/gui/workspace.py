@@ -59,6 +59,7 @@ class Workspace(QWidget):
     def show_page(self, name: str) -> None:
         self.page_name = name
         self.rail_buttons[name].defaultAction().setChecked(True)
+        self.top_bar.show_advice()
         self._stack.setCurrentWidget(self.page(name))
         self.page(name).setFocus()
 

@@ -94,6 +94,8 @@ def test_hovering_tells_the_scores_of_the_layers_that_show(window, localized, sa
     keys("H")
     hover(editor.canvas, np.add(centre(box.rect), 3))
     assert "Heat" not in editor.canvas.readout.text()
+    keys("A")
+    assert f"{box.tag}: accepted" in editor.canvas.readout.text()
 
 
 def test_hidden_layers_stay_hidden_when_the_project_is_opened_again(window, localized):

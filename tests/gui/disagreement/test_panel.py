@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 from tests.gui.canvas.driving import LEFT, PLAIN, drag, drag_between, keys, photo_with, wait_for_pixels, wheel
@@ -57,9 +58,13 @@ def test_a_key_takes_a_views_box_for_the_tag_that_shows(panel, localized):
     assert [box.rect for box in boxes.values()] == [pytest.approx(panel.bench.scene.views[2, :4])]
 
 
+def in_plot(plot, score, agreement):
+    return plot.getViewBox().mapViewToScene(QPointF(score, agreement)).toPoint()
+
+
 def test_a_selection_in_the_plot_filters_the_browser(panel, localized):
     plot, session = panel.collection.plot, panel.bench.session
-    drag_between(plot.viewport(), plot.to_widget(0.1, 0.75).toPoint(), plot.to_widget(0.99, 0.1).toPoint())
+    drag_between(plot.viewport(), in_plot(plot, 0.1, 0.75), in_plot(plot, 0.99, 0.1))
     low = {point.photo_id for point in localized.runs.points() if point.agreement < 0.75}
     assert set(session.order) == low and len(low) == 6
     assert panel.collection.summary.text() == "6 photos selected"
@@ -69,7 +74,7 @@ def test_a_selection_in_the_plot_filters_the_browser(panel, localized):
 
 def test_a_click_on_a_dot_shows_its_photo(panel, localized):
     plot, point = panel.collection.plot, max(localized.runs.points(), key=lambda point: point.score)
-    QTest.mouseClick(plot.viewport(), LEFT, PLAIN, plot.to_widget(point.score, point.agreement).toPoint())
+    QTest.mouseClick(plot.viewport(), LEFT, PLAIN, in_plot(plot, point.score, point.agreement))
     assert panel.bench.photo.id == point.photo_id
 
 

@@ -21,10 +21,8 @@ def test_one_key_decides_on_a_box_and_selects_the_next(window, localized):
 def test_enter_accepts_photos_from_the_most_doubtful_down_and_undo_comes_back(window, localized):
     queue = localized.photos.ids(order=Order.DOUBT)
     editor = open_editor(window, localized)
-    assert (editor.side.verdict.heading.text(), editor.side.verdict.reasons.text()) == (
-        "Doubt 96%",
-        "The views disagree.",
-    )
+    assert editor.side.verdict.heading.text() == "Doubt 96%"
+    assert [line.text() for line in editor.side.verdict.reasons if line.isVisible()] == ["The views disagree."]
     keys("Return", "N")
     wait_for_pixels(editor)
     click(editor.commands.finish)
@@ -41,6 +39,19 @@ def test_a_number_takes_that_views_box_in_the_round_that_shows(window, localized
     assert localized.boxes.get(box.id).box.rect == pytest.approx(views[2, 1, :4])
     keys(",", "3")
     assert localized.boxes.get(box.id).box.rect == pytest.approx(views[1, 2, :4])
+
+
+def test_a_view_of_another_object_of_the_tag_does_not_move_the_selected_box_onto_it(window, localized):
+    photo = photo_with(localized, 1, 1)
+    [viewed] = photo.boxes
+    other = localized.boxes.draw(photo.id, viewed.tag, (0, 0, 20, 20))
+    editor = open_editor(window, localized, photo)
+    keys("Down")
+    assert editor.bench.selected == other
+    keys("1")
+    assert localized.boxes.get(other.id).box == other
+    assert editor.bench.selected.id == viewed.id
+    assert editor.bench.selected.rect == pytest.approx(editor.bench.scene.views[0, :4])
 
 
 def test_a_views_box_can_be_taken_after_the_suggestion_was_rejected(window, localized):

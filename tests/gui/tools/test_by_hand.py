@@ -80,6 +80,21 @@ def test_keys_alone_insert_move_and_resize_a_box(window, project):
     assert (box.rect, box.difficult) == (pytest.approx((x0 + 2, y0 - 2, x1 + 2, y1 + 2)), True)
 
 
+def test_a_run_of_nudges_is_one_step_of_undo_until_another_edit_comes_between(window, localized):
+    photo = photo_with(localized, 1, 1)
+    editor = open_editor(window, localized, photo)
+    keys("Shift+Right", "Shift+Right", "Alt+Down")
+    nudged = editor.bench.selected
+    keys("Shift+D", "Shift+Left", "Shift+Up")
+    assert localized.history.labels() == ["Nudge box", "Edit box", "Nudge box"]
+    keys("Ctrl+Z", "Ctrl+Z")
+    assert editor.bench.selected == nudged
+    keys("Ctrl+Z")
+    assert boxes_of(localized, photo) == photo.boxes
+    keys("Ctrl+Y")
+    assert editor.bench.selected == nudged
+
+
 def test_a_run_that_ends_during_a_drag_does_not_lose_it(window, localized, sample):
     photo = photo_with(localized, 1, 1)
     editor, (x0, y0, x1, y1) = open_editor(window, localized, photo), photo.boxes[0].rect

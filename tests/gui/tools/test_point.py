@@ -37,6 +37,7 @@ def test_clicks_box_objects_before_any_run(window, project, sample):
     whole = editor.bench.selected
     assert (part.id, whole.id, canvas.zoom) == (box.id, box.id, zoom)
     assert iou(part.rect, known.rect) < 0.7 < iou(whole.rect, known.rect)
+    assert project.history.labels() == ["Box by a click"]
 
     keys("Esc")
     click_at(canvas, spot)

@@ -15,6 +15,7 @@ from wsolstudio.gui.theme import theme
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.parts import STRETCH, button, column, one_line, row
 
+GROUP = "Checking a sample"
 SIDE = 1280
 
 
@@ -38,13 +39,8 @@ class Checker(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.content = OrEmpty(asking, "clipboard-check-outline", start)
         self.setLayout(column(self.content, margin=14))
-        for text, keys, answer in (
-            ("Correct", ["Return", "Enter"], self.correct),
-            ("Wrong", ["Del", "Backspace"], self.wrong),
-        ):
-            action = session.actions.add(self, "Checking a sample", text, keys, answer.click)
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            action.setAutoRepeat(False)
+        session.actions.add_answer(self, GROUP, "Correct", ["Return", "Enter"], self.correct.click)
+        session.actions.add_answer(self, GROUP, "Wrong", ["Del", "Backspace"], self.wrong.click)
 
     def show_audit(self, audit: Audit | None) -> None:
         self._pending, self._size = (list(audit.pending), len(audit.checks)) if audit else ([], 0)
@@ -94,4 +90,6 @@ class _Photo(QWidget):
             painter.fillRect(self.rect(), QColor(theme.colours.canvas))
             if self._tile:
                 area = QRectF(self.rect()).adjusted(6, 6, -6, -6)
-                paint_photo(painter, area, self._tile, self._thumbnails.get(self._tile.picture, SIDE), 3)
+                paint_photo(
+                    painter, area, self._tile, self._thumbnails.get(self._tile.picture, SIDE), 3, spotlight=True
+                )

@@ -26,12 +26,11 @@ class IntervalBar(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             known = [] if self._share is None else [(self._interval, colours.accent)]
             for (low, high), colour in [((0.0, 1.0), colours.border), *known]:
-                painter.setPen(QPen(QColor(colour), 8, c=Qt.PenCapStyle.RoundCap))
+                painter.setPen(QPen(QColor(colour), 12, c=Qt.PenCapStyle.FlatCap))
                 painter.drawLine(self._point(low), self._point(high))
             if self._share is not None:
-                painter.setPen(QPen(QColor(colours.panel), 2))
-                painter.setBrush(QColor(colours.text))
-                painter.drawEllipse(self._point(self._share), 7, 7)
+                painter.setPen(QPen(QColor(colours.text), 3))
+                painter.drawLine(self._point(self._share) - QPointF(0, 8), self._point(self._share) + QPointF(0, 8))
             painter.setPen(QColor(colours.muted))
             for share in (0, 0.25, 0.5, 0.75, 1):
                 place = QRectF(self._point(share).x() - 30, 22, 60, 18)

@@ -1,6 +1,5 @@
 """Places the sidebar, the grid and its bars."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -33,8 +32,7 @@ class BrowserPage(QWidget):
         actions.add(self, "Photos", "Search", "Ctrl+F", self.filters.search.setFocus)
         actions.add(self, "Photos", "Add a tag to the selection", "Ctrl+T", self.selection.new_tag.setFocus)
         actions.add(self, "Photos", "Accept the selection's boxes", "Ctrl+Return", self.selection.accept_boxes)
-        opening = actions.add(self.grid, "Photos", "Open in the editor", ["Return", "Enter"], self._open)
-        opening.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        actions.add_answer(self.grid, "Photos", "Open in the editor", ["Return", "Enter"], self._open)
         actions.describe("Photos", "Select all", "Ctrl+A")
         actions.describe("Photos", "Select several", "Drag, Ctrl+click, Shift+click")
         session.order_changed.connect(self._follow)

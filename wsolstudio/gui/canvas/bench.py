@@ -1,7 +1,7 @@
 """The open photo and what is selected on it."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Signal
@@ -13,8 +13,17 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.gui.canvas.pixels import PixelLoader
 from wsolstudio.gui.canvas.scene import Scene, id_of
 from wsolstudio.gui.session import Session
+from wsolstudio.project import Project
 
 NEIGHBOURS = (1, 2, -1)
+
+
+@dataclass
+class Gesture:
+    """Edits that are one step of undo, such as a run of nudges, unless another edit comes between them."""
+
+    label: str
+    step: int | None = None
 
 
 class Bench(QObject):
@@ -99,13 +108,15 @@ class Bench(QObject):
         self.select(min(undecided, key=lambda entry: isinstance(entry, str), default=None))
         self.asked_tag = None
 
-    def draw(self, photo: Photo, tag: str, rect: Rect, mask: bytes | None = None) -> Box | None:
+    def draw(
+        self, photo: Photo, tag: str, rect: Rect, mask: bytes | None = None, gesture: Gesture | None = None
+    ) -> Box | None:
         made: list[Box] = []
-        self.session.edit(lambda project: made.append(project.boxes.draw(photo.id, tag, rect, mask)))
+        self._commit(lambda project: made.append(project.boxes.draw(photo.id, tag, rect, mask)), gesture)
         return next(iter(made), None)
 
-    def edit(self, box: Box, **changes: Any) -> None:
-        self.session.edit(lambda project: project.boxes.edit(id_of(box), **changes))
+    def edit(self, box: Box, gesture: Gesture | None = None, **changes: Any) -> None:
+        self._commit(lambda project: project.boxes.edit(id_of(box), **changes), gesture)
 
     def load(self) -> None:
         if not self._page.isVisible() or self.session.closed:
@@ -121,6 +132,14 @@ class Bench(QObject):
             self.opened.emit()
         self.loaded.emit()
         self.changed.emit()
+
+    def _commit(self, change: Callable[[Project], object], gesture: Gesture | None) -> None:
+        def within_gesture(project: Project) -> None:
+            assert gesture
+            with project.history.step(gesture.label, continues=gesture.step) as gesture.step:
+                change(project)
+
+        self.session.edit(within_gesture if gesture else change)
 
     def _read(self, photo: Photo, before: Scene | None) -> Scene:
         project = self.session.project

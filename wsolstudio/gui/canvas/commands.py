@@ -76,7 +76,10 @@ class CommandBar(QFrame):
         keys.add(BOXES, "Mark the box as difficult", "Shift+D", decisions.toggle_difficult)
         for view in range(VIEW_COUNT):
             keys.add(REVIEW, f"Take the box of view {view + 1}", str(view + 1), partial(decisions.take_view, view))
-        keys.add(REVIEW, "Remove a tag that has no box", "R", decisions.drop_tag)
+        self.drop_tag = keys.add(
+            REVIEW, "Remove a tag that has no box", "R", decisions.drop_tag, "tag-minus-outline", short="Remove tag"
+        )
+        self._show(self.drop_tag)
         keys.add(REVIEW, "Next box", "Down", partial(self._bench.select_beside, 1), repeats=True)
         keys.add(REVIEW, "Previous box", "Up", partial(self._bench.select_beside, -1), repeats=True)
 
@@ -121,5 +124,6 @@ class CommandBar(QFrame):
         for action in self._for_a_photo:
             action.setEnabled(self._bench.in_sight)
         self.finish.setEnabled(self._bench.in_sight)
+        self.drop_tag.setEnabled(self._bench.in_sight and isinstance(self._bench.entry, str))
         for action in self._for_a_box:
             action.setEnabled(self._bench.in_sight and self._bench.selected is not None)

@@ -3,7 +3,7 @@
 import pyqtgraph as pg
 import qtawesome
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QPainter, QPen
 
 from wsolstudio.core.box import Rect
 from wsolstudio.gui.theme import ink_on
@@ -29,13 +29,6 @@ def stroke(
         pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
         painter.setPen(pen)
         painter.drawRect(crisp)
-
-
-def dim_around(painter: QPainter, area: QRectF, whole: QRectF) -> None:
-    outside = QPainterPath()
-    outside.addRect(whole)
-    outside.addRect(area & whole)
-    painter.fillPath(outside, QColor(0, 0, 0, 100))
 
 
 def short(tag: str) -> str:

@@ -36,6 +36,7 @@ class PhotoView(pg.GraphicsView):
         self.readout = Readout(self)
         self._fitted = True
         self._held: QPointF | None = None
+        self._hovered = QPointF()
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setAcceptDrops(False)
         loader.arrived.connect(self.viewport().update)
@@ -50,6 +51,8 @@ class PhotoView(pg.GraphicsView):
         if another:
             self.readout.hide()
             self.fit()
+        elif self.readout.isVisible():
+            self.readout.show_scores(self.describe(self._hovered))
 
     @property
     def to_screen(self) -> QTransform:
@@ -163,7 +166,8 @@ class PhotoView(pg.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held is None:
-            self.readout.show_scores(self.describe(event.position()))
+            self._hovered = event.position()
+            self.readout.show_scores(self.describe(self._hovered))
         else:
             self.pan_by(event.position() - self._held)
             self._held = event.position()

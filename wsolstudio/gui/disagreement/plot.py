@@ -38,7 +38,7 @@ class AgreementPlot(pg.PlotWidget):
         self._chart = self.getPlotItem()
         self._chart.hideButtons()
         self._chart.setContentsMargins(4, 10, 16, 4)
-        self._chart.setRange(xRange=(-0.02, 1.02), yRange=(-0.06, 1.06), padding=0)
+        self._chart.setRange(xRange=(-0.02, 1.02), yRange=(-0.08, 1.1), padding=0)
         self._chart.showGrid(x=True, y=True, alpha=0.15)
         self._others, self.dots = pg.ScatterPlotItem(pen=None), pg.ScatterPlotItem(pen=None)
         self._rings = pg.ScatterPlotItem(size=15, brush=None)
@@ -68,9 +68,6 @@ class AgreementPlot(pg.PlotWidget):
     def ring(self, photo_id: int | None) -> None:
         self._current = photo_id
         self._rings.setData(pos=self._places[self._ids == photo_id], pen=pg.mkPen(theme.colours.text, width=2))
-
-    def to_widget(self, score: float, agreement: float) -> QPointF:
-        return self._chart.vb.mapViewToScene(QPointF(score, agreement))
 
     def _dragged(self, position: QPointF) -> QRectF | None:
         if self._pressed is None or (position - self._pressed).manhattanLength() < REACH:

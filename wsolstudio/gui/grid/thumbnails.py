@@ -55,6 +55,8 @@ class Thumbnails(QObject):
     def stop(self) -> None:
         self._pool.clear()
         self._pool.waitForDone()
+        self._kept.clear()
+        self._kept_bytes = 0
 
     def _make_one(self) -> None:
         with self._lock:

@@ -9,6 +9,7 @@ from wsolstudio.core.box import Box
 from wsolstudio.core.photo import Photo
 from wsolstudio.core.picture import Picture
 from wsolstudio.gui.theme import theme
+from wsolstudio.gui.widgets.spotlight import dim_around
 
 DOUBTFUL = 0.5
 TICK = "✓"
@@ -34,7 +35,7 @@ def photo_tile(photo: Photo) -> Tile:
     elif photo.reviewed:
         badge, colour = TICK, "good"
     elif photo.doubt is not None:
-        badge, colour = f"{photo.doubt:.0%}", "warning" if photo.doubt >= DOUBTFUL else "muted"
+        badge, colour = f"doubt {photo.doubt:.0%}", "warning" if photo.doubt >= DOUBTFUL else "muted"
     else:
         badge, colour = "", "muted"
     tags = ", ".join(photo.tags) or ("Empty" if photo.empty else "No tags")
@@ -43,8 +44,10 @@ def photo_tile(photo: Photo) -> Tile:
     return Tile(photo.picture, photo.boxes, tags, name, badge, colour, "\n".join([name, tags, *doubt]))
 
 
-def paint_photo(painter: QPainter, area: QRectF, tile: Tile, pixmap: QPixmap | None, line: float = 2) -> None:
-    """Fitted into the area, with its boxes."""
+def paint_photo(
+    painter: QPainter, area: QRectF, tile: Tile, pixmap: QPixmap | None, line: float = 2, spotlight: bool = False
+) -> None:
+    """Fitted into the area, with its boxes. A `spotlight` dims what is around them."""
     picture = tile.picture
     shown = QRectF(area)
     shown.setSize(QSizeF(picture.width, picture.height).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
@@ -65,6 +68,8 @@ def paint_photo(painter: QPainter, area: QRectF, tile: Tile, pixmap: QPixmap | N
     for box, colour, style in outlines:
         x0, y0, x1, y1 = (scale * value for value in box.rect)
         rect = QRectF(x0, y0, x1 - x0, y1 - y0).translated(shown.topLeft()).toRect()
+        if spotlight:
+            dim_around(painter, QRectF(rect), shown)
         for pen in (QPen(QColor(0, 0, 0, 90), line + 1.5), QPen(colour, line, style)):
             painter.setPen(pen)
             painter.drawRect(rect)
@@ -74,13 +79,11 @@ def paint_caption(painter: QPainter, area: QRectF, tile: Tile) -> None:
     metrics = painter.fontMetrics()
     first, second = area.adjusted(0, 3, 0, -area.height() / 2 + 2), area.adjusted(0, area.height() / 2 + 1, 0, 0)
     room = round(area.width())
-    title = metrics.elidedText(
-        tile.title, Qt.TextElideMode.ElideRight, room - metrics.horizontalAdvance(tile.badge) - 8
-    )
+    beside_badge = room - metrics.horizontalAdvance(tile.badge) - 8
     for text, colour, place, side in (
-        (title, "text", first, Align.AlignLeft),
-        (tile.badge, tile.badge_colour, first, Align.AlignRight),
-        (metrics.elidedText(tile.subtitle, Qt.TextElideMode.ElideMiddle, room), "muted", second, Align.AlignLeft),
+        (metrics.elidedText(tile.title, Qt.TextElideMode.ElideRight, room), "text", first, Align.AlignLeft),
+        (tile.badge, tile.badge_colour, second, Align.AlignRight),
+        (metrics.elidedText(tile.subtitle, Qt.TextElideMode.ElideLeft, beside_badge), "muted", second, Align.AlignLeft),
     ):
         painter.setPen(QColor(getattr(theme.colours, colour)))
         painter.drawText(place, side | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)

@@ -7,10 +7,11 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QRes
 from PySide6.QtWidgets import QWidget
 
 from wsolstudio.core.photo import PlacedBox
-from wsolstudio.gui.canvas.paint import UNDECIDED, chip, chip_size, dim_around, stroke, to_qrect
+from wsolstudio.gui.canvas.paint import UNDECIDED, chip, chip_size, stroke, to_qrect
 from wsolstudio.gui.canvas.scene import id_of
 from wsolstudio.gui.review.crops import Crop, CropLoader
 from wsolstudio.gui.theme import DARK, theme
+from wsolstudio.gui.widgets.spotlight import dim_around
 
 GAP = 8
 SIDES = (100, 140, 190, 270)

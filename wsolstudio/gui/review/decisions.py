@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from wsolstudio.core.geometry import clip
+from wsolstudio.core.geometry import clip, iou
+from wsolstudio.core.metrics import MATCH_IOU
 from wsolstudio.gui.canvas.bench import Bench
 from wsolstudio.gui.canvas.scene import id_of, rect_of
 
@@ -29,13 +30,14 @@ class Decisions:
             self._session.edit(lambda project: project.tags.remove([photo.id], tag))
 
     def take_view(self, view: int) -> None:
-        """For the selected box, or as the box of a tag that has none."""
+        """For the box on the view's object; failing that for the selected box, or as the box of a tag with none."""
         photo, scene = self._bench.photo, self._bench.scene
         if not (photo and scene and scene.tag and scene.rounds and self._bench.in_sight):
             return
         rect = clip(rect_of(scene.views[view]), photo.picture.width, photo.picture.height)
-        same = next((box for box in scene.boxes if (box.tag, box.rect) == (scene.tag, rect)), None)
-        if box := scene.selected or same:
+        on_object = [box for box in scene.boxes if box.tag == scene.tag and iou(box.rect, rect) >= MATCH_IOU]
+        if box := max(on_object, key=lambda box: iou(box.rect, rect), default=scene.selected):
+            self._bench.select(box)
             self._bench.edit(box, rect=rect)
         else:
             self._bench.select(self._bench.draw(photo, scene.tag, rect))

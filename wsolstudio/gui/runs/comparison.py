@@ -1,11 +1,15 @@
 """The photos on which an earlier run and the current one differ."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from wsolstudio.core.box import Box
+from wsolstudio.core.geometry import iou
+from wsolstudio.core.metrics import MATCH_IOU
 from wsolstudio.core.records import Comparison, Run
 from wsolstudio.core.wording import counted
 from wsolstudio.gui.grid.tile import Tile, photo_tile
@@ -15,6 +19,14 @@ from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.job_dialog import JobDialog
 from wsolstudio.gui.widgets.parts import button
+
+
+def _unmatched(boxes: Sequence[Box], others: Sequence[Box]) -> tuple[Box, ...]:
+    return tuple(
+        box
+        for box in boxes
+        if not any(box.tag == other.tag and iou(box.rect, other.rect) >= MATCH_IOU for other in others)
+    )
 
 
 class ComparisonDialog(JobDialog):
@@ -30,7 +42,7 @@ class ComparisonDialog(JobDialog):
         self.content = OrEmpty(self.grid, "equal")
         self.review = button("Review these photos", self._review, primary=True)
         self.review.setEnabled(False)
-        legend = label("The earlier boxes are dotted and white; the current ones are in their tags' colours.", "muted")
+        legend = label("Only what differs is drawn: new boxes in their tags' colours, and gone ones dotted.", "muted")
         self.arrange(self.summary, legend, (self.content, 1), buttons=(self.review,))
         self.resize(1020, 620)
         self.work("Comparing", lambda monitor: session.project.runs.compare(earlier.id), self._present)
@@ -48,8 +60,11 @@ class ComparisonDialog(JobDialog):
 
     def _tile(self, row: int) -> Tile:
         project, photo_id = self._session.project, self._photo_ids[row]
-        now, then = (tuple(project.runs.boxes(run.id, photo_id)) for run in (self._current, self._earlier))
-        return replace(photo_tile(project.photos.get(photo_id)), boxes=now, other_boxes=then)
+        now, then = (project.runs.boxes(run.id, photo_id) for run in (self._current, self._earlier))
+        new, gone = _unmatched(now, then), _unmatched(then, now)
+        changes = [f"{sign} {box.tag}" for sign, boxes in (("New:", new), ("Gone:", gone)) for box in boxes]
+        title = ", ".join(dict.fromkeys(changes))
+        return replace(photo_tile(project.photos.get(photo_id)), boxes=new, other_boxes=gone, title=title, tip=title)
 
     def _review(self) -> None:
         self._session.show_only(self._photo_ids, f"Changed since run {self._earlier.id}")

@@ -1,17 +1,20 @@
 """Chooses the next run's settings, and says what it will cost."""
 
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
-from wsolstudio.core.run import DEVICES, METHODS, QUALITIES, Estimate, Settings
+from wsolstudio.core.run import METHODS, QUALITIES, Estimate, Settings
 from wsolstudio.core.wording import counted
 from wsolstudio.extensions.discovery import Kind, plugin_names
 from wsolstudio.gui.runs.runner import TRIAL_PHOTOS, Runner
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import duration, label, size
 from wsolstudio.gui.widgets.live_panel import LivePanel
-from wsolstudio.gui.widgets.parts import STRETCH, button, choice, column, form, number
+from wsolstudio.gui.widgets.parts import STRETCH, button, choice, column, form, number, set_choices
 
 NAMES = {
     "studio": "Studio",
@@ -33,6 +36,10 @@ def name_of(value: str) -> str:
     return NAMES.get(value, value.capitalize())
 
 
+def _named(values: Iterable[str]) -> list[tuple[str, str]]:
+    return [(name_of(value), value) for value in values]
+
+
 class Setup(LivePanel):
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__(session)
@@ -40,10 +47,10 @@ class Setup(LivePanel):
         self.setProperty("kind", "card")
         self.setFixedWidth(340)
         now = runner.settings
-        self.method = choice([(name_of(each), each) for each in METHODS], now.method)
-        self.quality = choice([(name_of(each), each) for each in QUALITIES], now.quality)
+        self.method = choice(_named(METHODS), now.method)
+        self.quality = choice(_named(QUALITIES), now.quality)
         self.quality.setToolTip("Fast does without SAM. Best uses larger models and more pixels.")
-        self.device = choice([(name_of(each), each) for each in DEVICES], now.device)
+        self.device = choice(_named(["auto", "cpu"]), now.device)
         self.backbone, self.proposals = _plugins(Kind.BACKBONE, now.backbone), _plugins(Kind.PROPOSALS, now.proposals)
         self.seed = number(0, 2**31 - 1, min(max(now.seed, 0), 2**31 - 1))
         self.hint = label(METHOD_HINTS.get(now.method, ""), "muted", wrap=True)
@@ -51,6 +58,8 @@ class Setup(LivePanel):
         self.localize = button("Localize", runner.start, "play", primary=True)
         self.trial = button(f"Try on {TRIAL_PHOTOS} photos first", lambda: runner.start(trial=True), "flask-outline")
         self.trial.hide()
+        for start in (self.localize, self.trial):  # Once disabled, it would pass the focus on to a setting.
+            start.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         fields = form(
             ("Method", self.method),
             ("", self.hint),
@@ -68,22 +77,26 @@ class Setup(LivePanel):
         runner.changed.connect(self._follow_runner)
         self._follow_runner()
 
-    def read(self, monitor: Monitor) -> tuple[Settings, Estimate | str, int]:
+    def read(self, monitor: Monitor) -> tuple[Settings, Estimate | str, int, list[str]]:
         settings, photo_count = self._runner.settings, len(self.session.project.photos)
         try:
-            return settings, self._runner.estimate(settings, monitor), photo_count
+            estimate: Estimate | str = self._runner.estimate(settings, monitor)
         except StudioError as error:
-            return settings, str(error), photo_count
+            estimate = str(error)
+        return settings, estimate, photo_count, ["auto", *self._runner.devices(monitor)]
 
-    def present(self, facts: tuple[Settings, Estimate | str, int]) -> None:
-        settings, estimate, photo_count = facts
+    def present(self, facts: tuple[Settings, Estimate | str, int, list[str]]) -> None:
+        settings, estimate, photo_count, devices = facts
+        if len(devices) != self.device.count():
+            set_choices(self.device, _named(devices), self.device.currentData())
         self.trial.setVisible(photo_count > TRIAL_PHOTOS)
         if self._runner.running or settings != self._runner.settings:
             return
         if isinstance(estimate, str):
             self._say("Not possible", estimate)
             return
-        reading = f"{counted(estimate.new_photos, 'photo')} to read, and {size(estimate.cache_bytes)} of cache to keep."
+        keeping = f", and {size(estimate.cache_bytes)} of cache to keep" if estimate.cache_bytes else ""
+        reading = f"{counted(estimate.new_photos, 'photo')} to read{keeping}."
         lines = [reading if estimate.new_photos else "Every photo is in the cache already."]
         if estimate.download_bytes:
             lines.append(f"The models are downloaded once: {size(estimate.download_bytes)}.")

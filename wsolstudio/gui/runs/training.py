@@ -29,7 +29,7 @@ class Training(QFrame):
         self.setLayout(column(self.heading, (self.content, 1), self.notes, margin=14))
         self.notes.setPlainText("\n".join(runner.notes[-MOST_NOTES:]))
         runner.noted.connect(self.notes.appendPlainText)
-        runner.changed.connect(self._begin)
+        runner.began.connect(self._begin)
         runner.progressed.connect(self._follow)
         self.show_run(None)
 
@@ -44,9 +44,8 @@ class Training(QFrame):
             self.show_run(None)
 
     def _begin(self) -> None:
-        if self._runner.running:
-            self.notes.clear()
-            self.show_run(None)
+        self.notes.clear()
+        self.show_run(None)
 
     def _follow(self, progress: Progress) -> None:
         if progress.figures and self.isVisible():

@@ -9,6 +9,21 @@ from wsolstudio.gui.widgets.parts import choice, form, number, set_choices
 from wsolstudio.gui.widgets.path_field import PathField
 from wsolstudio.workflows.import_plan import ImportPlan, TagSource
 
+ENCODINGS = {
+    "Unicode": None,
+    "Western": "cp1252",
+    "Central European": "cp1250",
+    "Cyrillic": "cp1251",
+    "Greek": "cp1253",
+    "Turkish": "cp1254",
+    "Japanese": "cp932",
+    "Simplified Chinese": "gbk",
+    "Traditional Chinese": "cp950",
+    "Korean": "cp949",
+    "Mac Roman": "mac_roman",
+    "DOS": "cp850",
+}
+
 
 class ImportChoices(QWidget):
     changed = Signal(object)
@@ -16,7 +31,7 @@ class ImportChoices(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.source, self.level = choice(), choice()
+        self.source, self.level, self.encoding = choice(), choice(), choice(ENCODINGS.items())
         self.table = PathField("Table of tags", "Optional", "Tables (*.csv *.tsv *.txt *.json)", folders=False)
         self.spaces = QCheckBox("Spaces separate tags too")
         self.boxes = PathField("Your own boxes", "Optional", "Annotations (*.json *.yaml *.xml)")
@@ -28,17 +43,19 @@ class ImportChoices(QWidget):
             ("Folders", self.level),
             ("Table", self.table),
             ("", self.spaces),
+            ("Encoding", self.encoding),
             ("Your boxes", self.boxes),
             ("Clips: every", self.frames),
         )
         self.fields.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self.fields)
-        for field in (self.level, self.spaces, self.frames):
+        for field in (self.level, self.spaces, self.encoding, self.frames):
             self.fields.setRowVisible(field, False)
         self.source.activated.connect(lambda: self._emit(tag_source=TagSource(self.source.currentData())))
         self.level.activated.connect(lambda: self._emit(folder_level=self.level.currentData()))
         self.table.chosen.connect(lambda: self._emit(tags=self.table.path, tag_source=None))
         self.spaces.clicked.connect(lambda: self._emit(split_on_spaces=self.spaces.isChecked()))
+        self.encoding.activated.connect(lambda: self._emit(encoding=self.encoding.currentData()))
         self.boxes.chosen.connect(lambda: self._emit(boxes=self.boxes.path))
         self.frames.valueChanged.connect(lambda: self._emit(frame_step=self.frames.value() or None))
 
@@ -52,6 +69,9 @@ class ImportChoices(QWidget):
         self.fields.setRowVisible(self.level, plan.tag_source is TagSource.FOLDERS and len(levels) > 1)
         self.fields.setRowVisible(self.spaces, plan.tag_source is TagSource.TABLE)
         self.fields.setRowVisible(self.frames, any(photo.picture.frame is not None for photo in plan.photos))
+
+    def ask_encoding(self) -> None:
+        self.fields.setRowVisible(self.encoding, True)
 
     def _emit(self, **changes: object) -> None:
         self.changed.emit(changes)

@@ -12,5 +12,5 @@ class TagsPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.editor, self.suspects = TagEditor(session), Suspects(session)
-        self.setLayout(row((self.editor, 1), (self.suspects, 1), margin=12, spacing=12))
+        self.setLayout(row((self.editor, 2), (self.suspects, 3), margin=12, spacing=12))
         self.setFocusProxy(self.suspects.grid)

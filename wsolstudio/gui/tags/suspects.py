@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import TagSuggestion
 from wsolstudio.gui.grid.tile import Tile, photo_tile
@@ -16,6 +14,7 @@ from wsolstudio.gui.widgets.live_panel import LivePanel
 from wsolstudio.gui.widgets.parts import STRETCH, button, column, row
 from wsolstudio.project import Project
 
+GROUP = "Suspect tags"
 MOST_SHOWN = 200
 
 Queue = Sequence[tuple[TagSuggestion, Tile]]
@@ -28,18 +27,14 @@ class Suspects(LivePanel):
         self._queue: Queue = ()
         self.grid = TileGrid(session.thumbnails, lambda row: self._queue[row][1])
         self.grid.setProperty("kind", "")
-        self.grid.set_tile_width(270)
+        self.grid.set_tile_width(250)
         self.grid.doubleClicked.connect(lambda index: session.open_photo(self._queue[index.row()][0].photo_id))
         self.content = OrEmpty(self.grid, "tag-check-outline")
         self.fix = button("Make the change", lambda: self._answer(True), "check", True, tip="Enter")
         self.keep = button("Leave as it is", lambda: self._answer(False), "close", tip="Delete")
-        for text, keys, control in (
-            ("Make the suggested change", ["Return", "Enter"], self.fix),
-            ("Leave the tag as it is", ["Del", "Backspace"], self.keep),
-        ):
-            action = session.actions.add(self.grid, "Suspect tags", text, keys, control.click)
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        heading = row(label("Suspect tags", "heading"), STRETCH, label("Likeliest first", "muted"))
+        session.actions.add_answer(self.grid, GROUP, "Make the suggested change", ["Return", "Enter"], self.fix.click)
+        session.actions.add_answer(self.grid, GROUP, "Leave the tag as it is", ["Del", "Backspace"], self.keep.click)
+        heading = row(label(GROUP, "heading"), STRETCH, label("Likeliest first", "muted"))
         self.setLayout(column(heading, (self.content, 1), row(STRETCH, self.keep, self.fix), margin=14))
 
     def read(self, monitor: Monitor) -> tuple[Queue, bool]:
@@ -86,6 +81,6 @@ def _tile(suggestion: TagSuggestion, photo: Tile) -> Tile:
         boxes=tuple(box for box in photo.boxes if box.tag == suggestion.tag),
         title=f"{'Add' if suggestion.missing else 'Remove'} “{suggestion.tag}”?",
         subtitle=f"Now: {photo.title}",
-        badge=f"{suggestion.likelihood:.0%}",
+        badge=f"{suggestion.likelihood:.0%} likely",
         badge_colour="muted",
     )

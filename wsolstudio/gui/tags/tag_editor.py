@@ -9,10 +9,10 @@ from wsolstudio.core.tag import Role, Tag
 from wsolstudio.core.wording import some_of
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.tags.tag_table import TagTable
-from wsolstudio.gui.text import label, menu_text
+from wsolstudio.gui.text import capitalised, label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.live_panel import LivePanel
-from wsolstudio.gui.widgets.parts import STRETCH, button, column, row
+from wsolstudio.gui.widgets.parts import button, column, frame, row
 from wsolstudio.project import Project
 
 
@@ -24,19 +24,22 @@ class TagEditor(LivePanel):
         self.table.role_chosen.connect(self._set_role)
         self.table.view.itemSelectionChanged.connect(self._follow_selection)
         self.table.view.itemDoubleClicked.connect(self._show_photos)
-        self.name = QLineEdit(placeholderText="Select a tag to rename it, or several to merge them")
+        self.name = QLineEdit(placeholderText="Select a tag, or several to merge")
         self.name.returnPressed.connect(self._rename)
         self.rename = button("Rename", self._rename, tip="Giving it another tag's name merges the two")
         self.delete = button("Delete", self._delete, "delete-outline", tip="Take it off every photo, with its boxes")
         self.photos = button("Show photos", self._show_photos)
         self.table.bar.addWidget(self.photos)
-        self.ignore = button("", lambda: self._set_role(list(self._non_objects), Role.IGNORED), "eye-off-outline")
-        self.ignore.hide()
+        self.ignore = button("Ignore", lambda: self._set_role(list(self._non_objects), Role.IGNORED), "eye-off-outline")
+        self.keep = button("Keep", lambda: self._set_role(list(self._non_objects), Role.OBJECT), tip="It is an object")
+        self.question = label(kind="warning", wrap=True)
+        self._asking = frame("", row((self.question, 1), self.keep, self.ignore))
+        self._asking.hide()
         self._non_objects: Mapping[str, str] = {}
         self._shown: object = None
         self.content = OrEmpty(self.table, "tag-outline")
-        heading, naming = row(label("Tags", "heading"), STRETCH, self.ignore), row(self.name, self.rename, self.delete)
-        self.setLayout(column(heading, (self.content, 1), naming, margin=14))
+        naming = row(self.name, self.rename, self.delete)
+        self.setLayout(column(label("Tags", "heading"), self._asking, (self.content, 1), naming, margin=14))
         self._follow_selection()
 
     def read(self, monitor: Monitor) -> tuple[Sequence[Tag], Mapping[str, str]]:
@@ -47,8 +50,9 @@ class TagEditor(LivePanel):
             return
         tags, self._non_objects = self._shown = facts
         self.table.set_tags(tags, self._non_objects)
-        self.ignore.setText(menu_text(f"Ignore {some_of(list(self._non_objects), 2)}"[:60]))
-        self.ignore.setVisible(bool(self._non_objects))
+        reasons = " ".join(dict.fromkeys(map(capitalised, list(self._non_objects.values())[:3])))
+        self.question.setText(f"No object seems to go with: {some_of(list(self._non_objects), 3)}. {reasons}")
+        self._asking.setVisible(bool(self._non_objects))
         if tags:
             self.content.show_content()
         else:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent
 from wsolstudio.core.box import Box, Rect
 from wsolstudio.core.geometry import areas, clip
 from wsolstudio.core.picture import Picture
-from wsolstudio.gui.canvas.bench import Bench
+from wsolstudio.gui.canvas.bench import Bench, Gesture
 from wsolstudio.gui.canvas.layers.boxes import label_areas
 from wsolstudio.gui.canvas.layers.layer import Layer
 from wsolstudio.gui.canvas.paint import to_qrect
@@ -72,6 +72,8 @@ class AdjustTool(Tool):
         self._layer = boxes_layer
         self._by_inside = by_inside
         self._held: tuple[Grip, QPointF] | None = None
+        self._nudges: dict[int | None, Gesture] = {}
+        """By the id of the box."""
 
     def grip_at(self, position: QPointF) -> Grip | None:
         scene = self.bench.scene
@@ -127,8 +129,9 @@ class AdjustTool(Tool):
         """Move edges of the selected box by a step that is as fine as the zoom."""
         if self.bench.scene and (box := self.bench.selected):
             step = max(1, round(2 / self.view.zoom))
-            self._commit(box, shifted(box.rect, edges, across * step, down * step, self.bench.scene.picture))
+            rect = shifted(box.rect, edges, across * step, down * step, self.bench.scene.picture)
+            self._commit(box, rect, self._nudges.setdefault(box.id, Gesture("Nudge box")))
 
-    def _commit(self, box: Box, rect: Rect) -> None:
+    def _commit(self, box: Box, rect: Rect, gesture: Gesture | None = None) -> None:
         if rect != box.rect:
-            self.bench.edit(box, rect=rect)
+            self.bench.edit(box, gesture, rect=rect)

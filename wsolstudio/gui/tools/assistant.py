@@ -78,7 +78,8 @@ class Assistant(QObject):
             self.ready = self._bench.photo is not None and self._bench.photo.id == photo.id
             self._settle("")
 
-        self._lane.add(lambda monitor: self._process.call(model_jobs.prepare, monitor, photo), succeed, self._settle)
+        job = model_jobs.prepare if self.loaded else model_jobs.warm_up
+        self._lane.add(lambda monitor: self._process.call(job, monitor, photo), succeed, self._settle)
 
     def _show_progress(self, progress: Progress) -> None:
         self.progress = progress if progress.total else None

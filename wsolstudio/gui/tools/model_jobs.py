@@ -28,6 +28,11 @@ def point(project: Project, monitor: Monitor, photo: Photo, clicks: Sequence[Cli
     return regions, _pointing(project).likeliest_tag(photo, regions.choices[regions.likeliest])
 
 
+def warm_up(project: Project, monitor: Monitor, photo: Photo) -> None:
+    """As `prepare`. A model's first answer is slow, so it is spent on a click that nobody made."""
+    point(project, monitor, photo, [Click(photo.picture.width / 2, photo.picture.height / 2)])
+
+
 def outline(project: Project, monitor: Monitor, photo: Photo, rect: Rect) -> bytes:
     prepare(project, monitor, photo)
     return _pointing(project).outline(photo, rect)

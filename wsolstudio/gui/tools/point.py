@@ -1,7 +1,8 @@
 """Boxing an object by clicking on it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QPointF, Qt
@@ -11,7 +12,7 @@ from wsolstudio.core.box import Box, Rect
 from wsolstudio.core.geometry import areas, intersections, iou, ious
 from wsolstudio.core.photo import Photo
 from wsolstudio.core.pointing import Click, Region, Regions
-from wsolstudio.gui.canvas.bench import Bench
+from wsolstudio.gui.canvas.bench import Bench, Gesture
 from wsolstudio.gui.canvas.layers.masks import covers
 from wsolstudio.gui.canvas.scene import contains
 from wsolstudio.gui.canvas.view import PhotoView
@@ -47,6 +48,8 @@ class Attempt:
     choices: tuple[Region, ...] = ()
     chosen: int = 0
     box: Box | None = None
+    gesture: Gesture | None = None
+    """The last click, and the steps from part to whole that follow it."""
 
 
 class PointTool(Tool):
@@ -110,6 +113,7 @@ class PointTool(Tool):
                 self.bench.update(clicks=attempt.clicks)
             return
         attempt.choices, attempt.chosen = regions.choices, regions.likeliest
+        attempt.gesture = Gesture("Box by a click")
         if attempt.box:
             self._reshape(attempt)
             return
@@ -132,14 +136,29 @@ class PointTool(Tool):
 
     def _draw(self, attempt: Attempt, tag: str) -> None:
         region, current = attempt.choices[attempt.chosen], attempt is self._latest
-        attempt.box = self.bench.draw(attempt.photo, tag, region.rect, region.mask)
+        with self._shown_first(attempt, Box(tag, region.rect, mask=region.mask)):
+            attempt.box = self.bench.draw(attempt.photo, tag, region.rect, region.mask, attempt.gesture)
         self._show(attempt, current)
 
     def _reshape(self, attempt: Attempt) -> None:
         assert attempt.box
         region, current = attempt.choices[attempt.chosen], attempt is self.attempt
-        self.bench.edit(attempt.box, rect=region.rect, mask=region.mask)
+        with self._shown_first(attempt, replace(attempt.box, rect=region.rect, mask=region.mask)):
+            self.bench.edit(attempt.box, attempt.gesture, rect=region.rect, mask=region.mask)
         self._show(attempt, current)
+
+    @contextmanager
+    def _shown_first(self, attempt: Attempt, box: Box) -> Iterator[None]:
+        """Saving a box waits for the disk, which can take as long as finding it did."""
+        if attempt is not self.attempt or not self.bench.scene or self.bench.scene.draft:
+            yield
+            return
+        self.bench.update(draft=box)
+        self.view.viewport().repaint()
+        try:
+            yield
+        finally:
+            self.bench.update(draft=None)
 
     def _show(self, attempt: Attempt, current: bool) -> None:
         if current and attempt.box and self.bench.photo and self.bench.photo.id == attempt.photo.id:

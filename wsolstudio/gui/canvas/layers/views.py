@@ -6,9 +6,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from wsolstudio.gui.canvas.layers.layer import Layer
-from wsolstudio.gui.canvas.paint import CHIP_HEIGHT, chip, chip_size, dim_around, stroke
+from wsolstudio.gui.canvas.paint import CHIP_HEIGHT, chip, chip_size, stroke
 from wsolstudio.gui.canvas.scene import VIEW_COUNT, Scene, contains, rect_of
 from wsolstudio.gui.theme import VIEW_COLOURS, VIEW_STYLES
+from wsolstudio.gui.widgets.spotlight import dim_around
 
 
 class ViewsLayer(Layer):
