@@ -129,7 +129,7 @@ def test_only_the_photos_on_screen_are_read(window, tmp_path, monkeypatch):
     with Project(tmp_path / "large", create=True) as project:
         import_tags(project._store, {f"{number:05}.jpg": ["cat"] for number in range(3000)})
     read = set()
-    monkeypatch.setattr(photo_grid, "photo_tile", lambda photo: read.add(photo.name) or photo_tile(photo))
+    monkeypatch.setattr(photo_grid, "photo_tile", lambda photo, early: read.add(photo.name) or photo_tile(photo, early))
     window.open_path(project.folder)
     wait_until(lambda: read)
     press("End")

@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -19,6 +19,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from wsolstudio.core.box import Box
 from wsolstudio.core.errors import Cancelled, StudioError
 from wsolstudio.core.progress import Monitor, Progress
 from wsolstudio.core.records import Change
@@ -48,7 +49,7 @@ class ModelProcess:
         try:
             monitor.check()
             pipe = self._pipe()
-            pipe.send((job, arguments))
+            pipe.send(("job", (job, arguments, monitor.on_boxes is not None)))
             return self._await_result(pipe, monitor)
         except (EOFError, ConnectionError):
             self.stop()
@@ -83,14 +84,19 @@ class ModelProcess:
 
     def _await_result(self, pipe: Connection, monitor: Monitor) -> Any:
         deadline, patience = None, 0.0  # A job that has reported nothing is not listening either.
+        preferred: tuple[str, ...] = ()
         while deadline is None or time.monotonic() < deadline:
             try:
+                if preferred != monitor.preferred():
+                    pipe.send(("prefer", preferred := monitor.preferred()))
                 message: tuple[str, Any] = pipe.recv() if pipe.poll(POLL_SECONDS) else ("nothing", None)
                 kind, content = message
                 if kind == "change":
                     self._on_change(content)
                 elif kind == "note":
                     monitor.note(content)
+                elif kind == "boxes" and monitor.on_boxes:
+                    monitor.on_boxes(*content)
                 elif kind == "progress":
                     patience = PATIENCE_SECONDS
                     _pass_on(content, monitor)
@@ -102,7 +108,7 @@ class ModelProcess:
             except Cancelled:
                 if deadline is None:
                     deadline = time.monotonic() + patience
-                    pipe.send(None)
+                    pipe.send(("cancel", None))
         else:
             self.stop()
             raise Cancelled
@@ -125,14 +131,20 @@ def _serve(folder: Path, pipe: Connection) -> None:
         with sending:
             pipe.send((kind, content))
 
+    def send_boxes(key: str, boxes: Sequence[Box]) -> None:
+        send("boxes", (key, boxes))
+
     def listen() -> None:
         monitor = Monitor()
         try:
             while True:
-                if request := pipe.recv():
-                    monitor = Monitor(partial(send, "progress"), partial(send, "note"))
-                    job, arguments = request
+                kind, content = pipe.recv()
+                if kind == "job":
+                    job, arguments, wanted = content
+                    monitor = Monitor(partial(send, "progress"), partial(send, "note"), send_boxes if wanted else None)
                     jobs.put((job, arguments, monitor))
+                elif kind == "prefer":
+                    monitor.prefer(content)
                 else:
                     monitor.cancel()
         finally:

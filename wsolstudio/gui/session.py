@@ -15,6 +15,7 @@ from wsolstudio.core.tag import Role
 from wsolstudio.gui.actions import Actions
 from wsolstudio.gui.grid.thumbnails import Thumbnails
 from wsolstudio.gui.model_process import ModelProcess
+from wsolstudio.gui.runs.early_boxes import EarlyBoxes
 from wsolstudio.gui.theme import theme
 from wsolstudio.gui.worker import Job, Worker
 from wsolstudio.project import Project
@@ -62,6 +63,7 @@ class Session(QObject):
         self.project = project
         self.actions = Actions()
         self.thumbnails = Thumbnails(self)
+        self.early = EarlyBoxes(project, self)
         self.filter = Filter()
         self.order: list[int] = []
         """It holds still while photos are edited, so that a photo does not vanish as it is accepted."""
@@ -208,6 +210,7 @@ class Session(QObject):
     def close(self) -> None:
         self.closed = True
         self._watch.stop()
+        self.early.drop()
         for worker in self._workers:
             worker.cancel()
         self.closing.emit()

@@ -27,13 +27,13 @@ class Worker(QThread):
         super().__init__(parent)
         self.setStackSize(STACK_BYTES)
         self._job = job
-        self._monitor = Monitor(self.progressed.emit, self.noted.emit)
+        self.monitor = Monitor(self.progressed.emit, self.noted.emit)
         # The job waits for the event loop's next turn, so that whoever starts it can still connect to its signals.
         self._released = threading.Event()
         QTimer.singleShot(0, self, self._release)
 
     def cancel(self) -> None:
-        self._monitor.cancel()
+        self.monitor.cancel()
         self._release()
 
     def _release(self) -> None:
@@ -42,7 +42,7 @@ class Worker(QThread):
     def run(self) -> None:
         self._released.wait()
         try:
-            result = self._job(self._monitor)
+            result = self._job(self.monitor)
         except Cancelled:
             self.cancelled.emit()
         except Exception as error:

@@ -1,8 +1,11 @@
 """The session's photos as a grid, or as the strip below the editor."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QShowEvent
 
+from wsolstudio.core.picture import Picture
 from wsolstudio.gui.grid.tile import Tile, photo_tile
 from wsolstudio.gui.grid.tile_grid import TileGrid
 from wsolstudio.gui.session import Session
@@ -24,6 +27,8 @@ class PhotoGrid(TileGrid):
         session.order_changed.connect(self._follow_order)
         session.photo_changed.connect(self._follow_photo)
         session.photos_edited.connect(self._forget)
+        session.early.changed.connect(self._follow_early_boxes)
+        session.early.show_first_in(self, self._pictures_on_screen)
 
     def selected_ids(self) -> list[int]:
         return [self._order[row] for row in self.selected_rows()]
@@ -47,10 +52,18 @@ class PhotoGrid(TileGrid):
             unread = [
                 photo_id for photo_id in self._order[start : start + READ_TOGETHER] if photo_id not in self._tiles
             ]
-            self._tiles.update({photo.id: photo_tile(photo) for photo in self._session.project.photos.many(unread)})
+            for photo in self._session.project.photos.many(unread):
+                self._tiles[photo.id] = photo_tile(photo, self._session.early.of(photo))
         return self._tiles[self._order[row]]
 
-    def _forget(self, photo_ids: frozenset[int] | None) -> None:
+    def _pictures_on_screen(self) -> list[Picture]:
+        return [tile.picture for row in self.rows_on_screen() if (tile := self.readable_tile(row))]
+
+    def _follow_early_boxes(self, keys: Collection[str] | None) -> None:
+        if stale := [photo_id for photo_id, tile in self._tiles.items() if keys is None or tile.picture.key in keys]:
+            self._forget(stale)
+
+    def _forget(self, photo_ids: Collection[int] | None) -> None:
         for photo_id in self._tiles.keys() & (self._tiles if photo_ids is None else photo_ids):
             del self._tiles[photo_id]
         self.redraw()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QMenu
 
+from wsolstudio.core.photo import PhotoState
 from wsolstudio.core.wording import counted
 from wsolstudio.gui.browser.photo_grid import PhotoGrid
 from wsolstudio.gui.session import Session
@@ -54,7 +55,11 @@ class SelectionBar(QFrame):
         self._follow_tags()
 
     def accept_boxes(self) -> None:
-        self._apply(self._session.project.review.mark_reviewed, "Accepted the boxes of {}.")
+        project, photo_ids = self._session.project, self._grid.selected_ids()
+        if self._session.early.coming and project.photos.ids(state=PhotoState.UNBOXED, among=photo_ids):
+            self._session.say("Some of these photos are waiting for their boxes. Accept them when the run ends.")
+        else:
+            self._apply(project.review.mark_reviewed, "Accepted the boxes of {}.")
 
     def _apply(self, edit: Callable[[list[int]], object], report: str) -> None:
         photo_ids = self._grid.selected_ids()

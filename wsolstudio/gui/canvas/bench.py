@@ -48,6 +48,8 @@ class Bench(QObject):
         page.installEventFilter(self)
         session.photo_changed.connect(self.load)
         session.photos_edited.connect(self._follow_edit)
+        session.early.changed.connect(self._follow_early_boxes)
+        session.early.show_first_in(page, lambda: [self.photo.picture] if self.photo else [])
 
     @property
     def selected(self) -> Box | None:
@@ -57,6 +59,10 @@ class Bench(QObject):
     def in_sight(self) -> bool:
         """Nothing should be decided about a photo whose file cannot be read."""
         return self.photo is not None and not self.loader.pixels.problem
+
+    @property
+    def has_early_boxes(self) -> bool:
+        return bool(self.scene and self.scene.early)
 
     @property
     def entries(self) -> list[Box | str]:
@@ -147,7 +153,8 @@ class Bench(QObject):
         undecided = [box for box in photo.boxes if not box.state.confirmed]
         first = max(undecided, key=lambda box: (box.tag == self.session.tag_filter, box.score), default=None)
         fresh = before or Scene(photo.picture, selected_id=first.id if first else None)
-        scene = replace(fresh, picture=photo.picture, boxes=photo.boxes, known=known, evidence=evidence)
+        early = self.session.early.of(photo)
+        scene = replace(fresh, picture=photo.picture, boxes=photo.boxes, early=early, known=known, evidence=evidence)
         if scene.selected:
             unmoved = fresh.selected and fresh.selected.rect == scene.selected.rect
             return replace(scene, tag=scene.selected.tag, clicks=scene.clicks if unmoved else ())
@@ -158,6 +165,10 @@ class Bench(QObject):
 
     def _follow_edit(self, photo_ids: Collection[int] | None) -> None:
         if photo_ids is None or self.session.photo_id in photo_ids:
+            self.load()
+
+    def _follow_early_boxes(self, keys: Collection[str] | None) -> None:
+        if self.photo and (keys is None or self.photo.picture.key in keys):
             self.load()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -33,6 +33,8 @@ def contains(rect: Rect, x: float, y: float, margin: float = 0.0) -> bool:
 class Scene:
     picture: Picture
     boxes: tuple[Box, ...] = ()
+    early: tuple[Box, ...] = ()
+    """Of a run that is going on. They can be neither selected nor edited."""
     known: tuple[Box, ...] = ()
     evidence: tuple[Evidence, ...] = ()
     tag: str | None = None

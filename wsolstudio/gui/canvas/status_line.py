@@ -48,6 +48,8 @@ class StatusLine(QFrame):
         if attempt and attempt.box:
             choice = f"Shape {attempt.chosen + 1} of {len(attempt.choices)}"
             return f"{choice}: the wheel, or Q and W, step from part to whole. Shift-click adds or removes a region."
+        if self._bench.has_early_boxes:
+            return "Dashed boxes can be accepted when the run ends. Or click an object to box it now."
         if photo and photo.doubt is not None and isinstance(tag := self._bench.entry, str):
             return f"“{short(tag)}” has no box. Click it or drag around it, or press R if it is not there."
         if assistant.problem and self._tools.point in self._tools.mode.tools:

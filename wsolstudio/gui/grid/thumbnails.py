@@ -1,13 +1,13 @@
 """Makes thumbnails off the window's thread, those asked for last first."""
 
 import threading
-from collections import OrderedDict
 
 from PySide6.QtCore import QObject, QThreadPool, Signal
 from PySide6.QtGui import QImage, QPixmap
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
+from wsolstudio.gui.recent import Recent
 from wsolstudio.gui.worker import STACK_BYTES
 from wsolstudio.imaging.thumbnails import thumbnail
 
@@ -24,8 +24,7 @@ class Thumbnails(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._kept: OrderedDict[Wish, QPixmap] = OrderedDict()
-        self._kept_bytes = 0
+        self._kept: Recent[Wish, QPixmap] = Recent(MOST_BYTES, lambda pixmap: 4 * pixmap.width() * pixmap.height())
         self._asked: set[Wish] = set()
         self._waiting: list[Wish] = []
         self._lock = threading.Lock()
@@ -35,9 +34,8 @@ class Thumbnails(QObject):
     def get(self, picture: Picture, side: int) -> QPixmap | None:
         """None until `arrived`. A null pixmap if the photo cannot be read."""
         wish = picture, side
-        if wish in self._kept:
-            self._kept.move_to_end(wish)
-            return self._kept[wish]
+        if (pixmap := self._kept.get(wish)) is not None:
+            return pixmap
         if wish not in self._asked:
             self._asked.add(wish)
             with self._lock:
@@ -50,13 +48,12 @@ class Thumbnails(QObject):
 
     def retry_failures(self) -> None:
         """Their drive may be back."""
-        self._kept = OrderedDict((wish, pixmap) for wish, pixmap in self._kept.items() if not pixmap.isNull())
+        self._kept.forget_if(QPixmap.isNull)
 
     def stop(self) -> None:
         self._pool.clear()
         self._pool.waitForDone()
-        self._kept.clear()
-        self._kept_bytes = 0
+        self._kept.forget_if(lambda pixmap: True)
 
     def _make_one(self) -> None:
         with self._lock:
@@ -72,9 +69,5 @@ class Thumbnails(QObject):
 
     def _keep(self, wish: Wish, image: QImage) -> None:
         self._asked.discard(wish)
-        self._kept[wish] = QPixmap.fromImage(image)
-        self._kept_bytes += image.sizeInBytes()
-        while self._kept_bytes > MOST_BYTES:
-            _, oldest = self._kept.popitem(last=False)
-            self._kept_bytes -= 4 * oldest.width() * oldest.height()
+        self._kept.put(wish, QPixmap.fromImage(image))
         self.arrived.emit()

@@ -27,13 +27,17 @@ class Tile:
     tip: str = ""
     other_boxes: tuple[Box, ...] = ()
     """Drawn dotted and white, for comparison."""
+    early_boxes: tuple[Box, ...] = ()
+    """Drawn dashed."""
 
 
-def photo_tile(photo: Photo) -> Tile:
+def photo_tile(photo: Photo, early: tuple[Box, ...] = ()) -> Tile:
     if photo.missing:
         badge, colour = "missing", "danger"
     elif photo.reviewed:
         badge, colour = TICK, "good"
+    elif early:
+        badge, colour = "early guess", "accent"
     elif photo.doubt is not None:
         badge, colour = f"doubt {photo.doubt:.0%}", "warning" if photo.doubt >= DOUBTFUL else "muted"
     else:
@@ -41,7 +45,9 @@ def photo_tile(photo: Photo) -> Tile:
     tags = ", ".join(photo.tags) or ("Empty" if photo.empty else "No tags")
     name = photo.name if photo.seconds is None else f"{photo.name} at {photo.seconds:.1f} s"
     doubt = [] if photo.reviewed or photo.doubt is None else [f"Doubt {photo.doubt:.0%}", *photo.reasons]
-    return Tile(photo.picture, photo.boxes, tags, name, badge, colour, "\n".join([name, tags, *doubt]))
+    return Tile(
+        photo.picture, photo.boxes, tags, name, badge, colour, "\n".join([name, tags, *doubt]), early_boxes=early
+    )
 
 
 def paint_photo(
@@ -62,7 +68,8 @@ def paint_photo(
     else:
         painter.drawPixmap(shown, pixmap, QRectF(pixmap.rect()))
     scale = shown.width() / picture.width
-    outlines = [(box, theme.tag_colour(box.tag), Qt.PenStyle.SolidLine) for box in tile.boxes]
+    outlines = [(box, theme.tag_colour(box.tag), Qt.PenStyle.DashLine) for box in tile.early_boxes]
+    outlines += [(box, theme.tag_colour(box.tag), Qt.PenStyle.SolidLine) for box in tile.boxes]
     outlines += [(box, QColor("white"), Qt.PenStyle.DotLine) for box in tile.other_boxes]
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for box, colour, style in outlines:

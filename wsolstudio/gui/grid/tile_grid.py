@@ -1,5 +1,6 @@
 """A scrolling grid that asks only for the tiles on screen."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 
 from PySide6.QtCore import (
@@ -7,6 +8,7 @@ from PySide6.QtCore import (
     QItemSelection,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     QRectF,
     QSize,
     QStringListModel,
@@ -75,6 +77,17 @@ class TileGrid(QListView):
         if count != self._rows.rowCount():
             self._rows.setStringList([""] * count)
         self.redraw()
+
+    def rows_on_screen(self) -> range:
+        rows, screen = range(self._rows.rowCount()), self.viewport().rect()
+
+        def first_row(test: Callable[[QRect], bool]) -> int:
+            return bisect_left(rows, True, key=lambda row: test(self.visualRect(self._rows.index(row))))
+
+        return range(
+            first_row(lambda cell: cell.bottom() >= 0 and cell.right() >= 0),
+            first_row(lambda cell: cell.top() > screen.bottom() or cell.left() > screen.right()),
+        )
 
     def selected_rows(self) -> list[int]:
         return sorted({row for span in self.selected_spans() for row in span})

@@ -15,12 +15,14 @@ from wsolstudio.gui.widgets.parts import column, row
 REASONS_SHOWN = 3
 
 
-def verdict(photo: Photo) -> tuple[str, str, str, tuple[str, ...]]:
+def verdict(photo: Photo, early: bool) -> tuple[str, str, str, tuple[str, ...]]:
     """An icon, its colour, a heading and the reasons."""
     if photo.empty:
         return "circle-off-outline", "good", "Empty", ("It is exported as a photo with nothing in it.",)
     if photo.reviewed:
         return "check-circle", "good", "Reviewed", ()
+    if early:
+        return "progress-clock", "accent", "Being localized", ("The dashed boxes are early guesses, and may change.",)
     if photo.doubt is None:
         return "circle-outline", "muted", "Not localized", ("Click an object to box it, or let Localize do it.",)
     icon, colour = ("alert-circle", "warning") if photo.doubt >= DOUBTFUL else ("help-circle-outline", "muted")
@@ -39,7 +41,7 @@ class Verdict(QWidget):
 
     def _refresh(self) -> None:
         if photo := self._bench.photo:
-            icon, colour, heading, reasons = verdict(photo)
+            icon, colour, heading, reasons = verdict(photo, self._bench.has_early_boxes)
             self._icon.icon = theme.icon(icon, colour)
             self._icon.update()
             self.heading.setText(heading)

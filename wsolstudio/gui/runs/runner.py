@@ -60,6 +60,7 @@ class Runner(QObject):
         self._worker = worker = self._session.start(
             lambda monitor: self._process.call(jobs.localize, monitor, settings, sample), self._succeed
         )
+        self._session.early.follow(worker.monitor)
         worker.progressed.connect(self._follow)
         worker.noted.connect(self._note)
         worker.cancelled.connect(self._report_cancelled)
@@ -72,6 +73,7 @@ class Runner(QObject):
         if self._worker:
             self._stopping = True
             self._worker.cancel()
+            self._session.early.drop()
             self.progressed.emit(Progress("Stopping", 0, 0))
 
     def _last_settings(self) -> Settings:
@@ -104,4 +106,5 @@ class Runner(QObject):
 
     def _finish(self) -> None:
         self._worker = None
+        self._session.early.drop()
         self.changed.emit()

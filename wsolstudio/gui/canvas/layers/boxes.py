@@ -1,6 +1,6 @@
 """The boxes that an export would write, with their labels and handles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -20,11 +20,13 @@ def caption(box: Box) -> str:
     return f"✓ {short(box.tag)}" if box.state.confirmed else f"{short(box.tag)}  {box.score:.2f}"
 
 
-def label_areas(boxes: Sequence[Box], to_screen: QTransform, screen: QRectF) -> dict[int | None, QRectF]:
+def label_areas(
+    boxes: Sequence[Box], to_screen: QTransform, screen: QRectF, words: Callable[[Box], str] = caption
+) -> dict[int | None, QRectF]:
     """By id. A label is above its box's corner, or beside another label there, and on the screen while its box is."""
     labels: dict[int | None, QRectF] = {}
     for box in sorted(boxes, key=id_of):
-        area, size = to_screen.mapRect(to_qrect(box.rect)), chip_size(caption(box))
+        area, size = to_screen.mapRect(to_qrect(box.rect)), chip_size(words(box))
         if area.intersects(screen):
             x = min(max(area.left() - 1, screen.left()), screen.right() - size.width())
             label = QRectF(QPointF(round(x), round(max(area.top() - size.height(), screen.top()))), size)

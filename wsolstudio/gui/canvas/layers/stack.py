@@ -2,6 +2,7 @@
 
 from wsolstudio.gui.canvas.layers.boxes import BoxesLayer
 from wsolstudio.gui.canvas.layers.clicks import ClicksLayer
+from wsolstudio.gui.canvas.layers.early import EarlyLayer
 from wsolstudio.gui.canvas.layers.heat import HeatLayer
 from wsolstudio.gui.canvas.layers.known import KnownLayer
 from wsolstudio.gui.canvas.layers.masks import MasksLayer
@@ -17,5 +18,8 @@ class Stack:
         self.known = KnownLayer()
         self.views = ViewsLayer()
         self.boxes = BoxesLayer()
-        self.bottom_first = (self.heat, self.masks, self.known, self.proposals, self.views, self.boxes, ClicksLayer())
+        early = EarlyLayer()
+        self.boxes.visibleChanged.connect(lambda: early.setVisible(self.boxes.isVisible()))
+        seen = self.heat, self.masks, self.known, self.proposals, self.views
+        self.bottom_first = (*seen, early, self.boxes, ClicksLayer())
         self.proposals.hide()
