@@ -109,8 +109,10 @@ def recall(options: Options) -> Iterator[Row]:
     for source in SOURCES:
         reader = Reader(Workshop(options.device, Monitor()), Links("dinov2-s", source))
         counts, closest = [], []
-        for picture in reader.cache_proposals(photos.pictures):
-            rects = reader.proposals(picture).rects.numpy() * ([picture.width, picture.height] * 2)
+        for picture, found in zip(
+            photos.pictures, reader.workshop.each(reader.proposals, photos.pictures), strict=True
+        ):
+            rects = found.rects.numpy() * ([picture.width, picture.height] * 2)
             counts.append(len(rects))
             objects = [box.rect for box in photos.known[picture.key] if not box.difficult]
             closest += ious(objects, rects).max(1, initial=0).tolist()
@@ -167,8 +169,8 @@ def apart(work: Callable[..., Any], *arguments: object) -> Any:
 
 def fill_cache(photos: PhotoSet, settings: Settings) -> None:
     method = method_class(settings)(Workshop(settings.device, Monitor()), settings, [])
-    method.reader.cache_features(photos.pictures)
-    method.prepare(photos.examples)
+    for _ in method.go_through(photos.examples, bool, "Filling the cache"):
+        pass
 
 
 def train_and_score(train: PhotoSet, test: PhotoSet, settings: Settings) -> Measured:

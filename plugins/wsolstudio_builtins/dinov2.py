@@ -4,12 +4,8 @@ from typing import Any, ClassVar
 
 from torch import Tensor
 
-from wsolstudio.extensions import model
-from wsolstudio.extensions.tensors import model_input
 from wsolstudio.extensions.weights import Weights
 from wsolstudio_builtins.timm_backbone import TimmBackbone
-
-PATCH = 14
 
 
 class DinoV2Small(TimmBackbone):
@@ -23,13 +19,11 @@ class DinoV2Small(TimmBackbone):
         ),
     )
     options: ClassVar[dict[str, Any]] = {"dynamic_img_size": True}
+    stride = 14
     seconds = 0.2
 
-    def encode(self, pixels: "model.Pixels", rows: int, columns: int) -> Tensor:
-        tokens = self.network.forward_features(
-            model_input(pixels, columns * PATCH, rows * PATCH, self.device, self.dtype)
-        )
-        return tokens[0, self.network.num_prefix_tokens :].view(rows, columns, -1)
+    def forward(self, images: Tensor) -> Tensor:
+        return self.network.forward_features(images)[:, self.network.num_prefix_tokens :]
 
 
 class DinoV2Base(DinoV2Small):

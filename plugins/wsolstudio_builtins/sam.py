@@ -1,6 +1,7 @@
 """SAM 2.1 tiny (Ravi et al. 2024), run at half its usual size: a quarter of the work, and boxes hardly change."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor
 from wsolstudio.core.progress import Monitor
 from wsolstudio.extensions import model
 from wsolstudio.extensions.segmenter import Segmenter
-from wsolstudio.extensions.tensors import model_input
+from wsolstudio.extensions.tensors import model_input, send
 from wsolstudio.extensions.weights import Weights
 from wsolstudio_builtins.sam_decoder import decode, nest
 
@@ -58,18 +59,21 @@ class Sam(Segmenter):
         self.network = network
 
     def embed(self, pixels: "model.Pixels") -> Embedding:
-        return self.arrange(self.network.get_image_embeddings(model_input(pixels, SIDE, SIDE, self.device, self.dtype)))
+        return self.embed_batch([pixels])[0]
 
-    def arrange(self, levels: list[Tensor]) -> Embedding:
-        fine, middle, coarse = (level[0] for level in levels)
+    def embed_batch(self, photos: Sequence["model.Pixels"]) -> list[Embedding]:
+        levels = self.network.get_image_embeddings(model_input(photos, SIDE, SIDE, self.device, self.dtype))
+        return [self.arrange(*maps) for maps in zip(*levels, strict=True)]
+
+    def arrange(self, fine: Tensor, middle: Tensor, coarse: Tensor) -> Embedding:
         decoder = self.network.mask_decoder
         patches = nest(coarse, 0) + self.network.prompt_encoder.no_mask_embed.weight
         skips = [nest(middle, 1) + decoder.upscale_conv1.bias, nest(fine, 2) + decoder.upscale_conv2.bias]
         return Embedding(patches.to(self.dtype), skips)
 
     def segment(self, embedding: Embedding, points: Tensor, kinds: Tensor) -> tuple[Tensor, Tensor]:
-        pixels = points.to(self.device, torch.float32)[None] * SIDE - 0.5
-        prompts = self.network.prompt_encoder(pixels, kinds.to(self.device)[None], None, None)[0][0].to(self.dtype)
+        pixels = send(points.float(), self.device)[None] * SIDE - 0.5
+        prompts = self.network.prompt_encoder(pixels, send(kinds, self.device)[None], None, None)[0][0].to(self.dtype)
         parts = [
             decode(self.network.mask_decoder, some, embedding.patches, self._places, embedding.skips)
             for some in prompts.split(CPU_PROMPTS_AT_ONCE if self.device.type == "cpu" else len(prompts))

@@ -1,8 +1,8 @@
 """SAM's masks as proposals."""
 
-from dataclasses import fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -10,7 +10,7 @@ from torchvision.ops import nms
 
 from wsolstudio.core.progress import Monitor
 from wsolstudio.extensions import model
-from wsolstudio.extensions.proposals import Proposals, ProposalSource
+from wsolstudio.extensions.proposals import Proposals, ProposalSource, Scene
 from wsolstudio.extensions.segmenter import Prompt
 from wsolstudio.extensions.tensors import clean_masks, mask_rects
 from wsolstudio_builtins.sam import Embedding, Sam
@@ -24,6 +24,32 @@ RECT_WHOLENESS = 0.33
 """SAM fills a rect whether or not it is round one object."""
 
 
+@dataclass(frozen=True)
+class Answers:
+    """SAM's masks for some prompts. From a GPU they are still on their way until the device has been awaited."""
+
+    masks: Tensor
+    rects: Tensor
+    scores: Tensor
+    wholeness: Tensor
+
+    @classmethod
+    def of(cls, logits: Tensor, ious: Tensor, wholeness: Tensor) -> "Answers":
+        logits = logits.flatten(0, 1)
+        masks = logits > 0
+        # A mask is stable if moving the cut hardly changes it.
+        inner, outer = ((logits > cut).view(torch.uint8).sum((1, 2), dtype=torch.int16) for cut in (1, -1))
+        parts = masks, mask_rects(masks), ious.flatten() * inner / outer.clamp(min=1)
+        masks, rects, scores = (part.to("cpu", non_blocking=part.is_cuda) for part in parts)
+        return cls(masks, rects, scores, wholeness)
+
+    def proposals(self, scene: Scene) -> Proposals:
+        keep = nms(self.rects, self.scores, SAME_RECT_IOU)
+        masks = clean_masks(self.masks[keep])
+        shares = F.adaptive_avg_pool2d(masks.float(), (scene.features.shape[0], scene.features.shape[1]))
+        return Proposals(mask_rects(masks), self.scores[keep], shares, self.wholeness[keep])
+
+
 class SamProposals(ProposalSource):
     weights = Sam.weights
     uses_features = True
@@ -35,37 +61,40 @@ class SamProposals(ProposalSource):
         self.sam = Sam(device, dtype, monitor)
 
     def propose(self, pixels: "model.Pixels", features: Tensor, hints: Tensor | None) -> Proposals:
-        return self.propose_embedded(self.sam.embed(pixels), features, hints)
+        return self.propose_batch([Scene(pixels, features, hints)])[0]
 
-    def propose_embedded(self, embedding: Embedding, features: Tensor, hints: Tensor | None) -> Proposals:
-        shape = features.shape[0], features.shape[1]
-        points, rects = first_prompts(features, hints)
-        found = [self._at_points(embedding, points, shape)]
-        # In a crowd the first points reach only a few objects.
-        for _ in range(SECOND_LOOKS):
-            if hints is None or not len(peaks := unexplained_peaks(hints, _joined(found), points)):
-                break
-            found.append(self._at_points(embedding, peaks, shape))
-            points = torch.cat([points, peaks])
-        corners = torch.tensor([Prompt.TOP_LEFT, Prompt.BOTTOM_RIGHT]).expand(len(rects), 2)
-        logits, ious = self.sam.segment(embedding, rects.view(-1, 2, 2), corners)
-        return _joined([*found, _proposals(logits, ious, torch.full(ious.shape, RECT_WHOLENESS), shape)])
+    def propose_batch(self, scenes: Sequence[Scene]) -> list[Proposals]:
+        """Each look is asked of every photo before any answer is read, so the device is awaited once a look."""
+        embeddings = self.sam.embed_batch([scene.pixels for scene in scenes])
+        points, rects = zip(*(first_prompts(scene.features, scene.hints) for scene in scenes), strict=True)
+        in_rects = [self._in_rects(*prompts) for prompts in zip(embeddings, rects, strict=True)]
+        found: list[list[Proposals]] = [[] for _ in scenes]
+        asked, to_ask = list(points), dict(enumerate(points))
+        for looks_left in reversed(range(1 + SECOND_LOOKS)):
+            answers = {photo: self._at_points(embeddings[photo], some) for photo, some in to_ask.items()}
+            torch.get_device_module(self.device).synchronize()
+            to_ask = {}
+            for photo, answer in answers.items():
+                found[photo].append(answer.proposals(scenes[photo]))
+                # In a crowd the first points reach only a few objects.
+                hints = scenes[photo].hints
+                if looks_left and hints is not None:
+                    peaks = unexplained_peaks(hints, _joined(found[photo]), asked[photo])
+                    if len(peaks):
+                        to_ask[photo], asked[photo] = peaks, torch.cat([asked[photo], peaks])
+        return [
+            _joined([*parts, answer.proposals(scene)])
+            for parts, answer, scene in zip(found, in_rects, scenes, strict=True)
+        ]
 
-    def _at_points(self, embedding: Embedding, points: Tensor, shape: tuple[int, int]) -> Proposals:
+    def _at_points(self, embedding: Embedding, points: Tensor) -> Answers:
         logits, ious = self.sam.segment(embedding, points[:, None], torch.full((len(points), 1), Prompt.INSIDE))
-        return _proposals(logits[:, 1:], ious[:, 1:], torch.tensor(WHOLENESS).expand(len(points), -1), shape)
+        return Answers.of(logits[:, 1:], ious[:, 1:], torch.tensor(WHOLENESS).repeat(len(points)))
 
-
-def _proposals(logits: Tensor, ious: Tensor, wholeness: Tensor, shape: tuple[int, int]) -> Proposals:
-    values = logits.flatten(0, 1).cpu().float().numpy()
-    masks = torch.from_numpy(values > 0)
-    # A mask is stable if moving the cut hardly changes it.
-    scores = ious.flatten().cpu() * _areas(values > 1) / _areas(values > -1).clamp(min=1)
-    keep = nms(mask_rects(masks), scores, SAME_RECT_IOU)
-    masks = clean_masks(masks[keep])
-    return Proposals(
-        mask_rects(masks), scores[keep], F.adaptive_avg_pool2d(masks.float(), shape), wholeness.flatten()[keep]
-    )
+    def _in_rects(self, embedding: Embedding, rects: Tensor) -> Answers:
+        corners = torch.tensor([Prompt.TOP_LEFT, Prompt.BOTTOM_RIGHT]).repeat(len(rects), 1)
+        logits, ious = self.sam.segment(embedding, rects.view(-1, 2, 2), corners)
+        return Answers.of(logits, ious, torch.full((ious.numel(),), RECT_WHOLENESS))
 
 
 def _joined(parts: list[Proposals]) -> Proposals:
@@ -74,7 +103,3 @@ def _joined(parts: list[Proposals]) -> Proposals:
     )
     keep = nms(rects, scores, SAME_RECT_IOU)
     return Proposals(rects[keep], scores[keep], masks[keep], wholeness[keep])
-
-
-def _areas(masks: np.ndarray) -> Tensor:
-    return torch.tensor([np.count_nonzero(mask) for mask in masks])

@@ -17,6 +17,7 @@ SPILL = 0.3
 
 class SegmentProposals(ProposalSource):
     version = 3
+    uses_pixels = False
     uses_features = True
     seconds = 0.015
 

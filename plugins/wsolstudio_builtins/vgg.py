@@ -4,12 +4,8 @@ from typing import Any
 
 from torch import Tensor
 
-from wsolstudio.extensions import model
-from wsolstudio.extensions.tensors import model_input
 from wsolstudio.extensions.weights import Weights
 from wsolstudio_builtins.timm_backbone import TimmBackbone
-
-STRIDE = 16
 
 
 class Vgg16(TimmBackbone):
@@ -22,12 +18,12 @@ class Vgg16(TimmBackbone):
             "BSD-3-Clause",
         ),
     )
+    stride = 16
     seconds = 0.35
 
     def trim(self, network: Any) -> Any:
         return network.features[:-1]
 
-    def encode(self, pixels: "model.Pixels", rows: int, columns: int) -> Tensor:
-        maps = self.network(model_input(pixels, columns * STRIDE, rows * STRIDE, self.device, self.dtype))
+    def forward(self, images: Tensor) -> Tensor:
         # Activations are sparse, with rare peaks; the root keeps the faint ones through the cache's rounding.
-        return maps[0].permute(1, 2, 0).sqrt()
+        return self.network(images).permute(0, 2, 3, 1).sqrt()

@@ -72,4 +72,4 @@ def test_a_cancelled_job_keeps_what_it_cached(monkeypatch):
 def test_packed_features_are_within_half_a_step(seed, channels):
     features = torch.randn(5, 6, channels, generator=torch.Generator().manual_seed(seed))
     step = (features.amax((0, 1)) - features.amin((0, 1))) / 15
-    assert ((unpack_features(pack_features(features)) - features).abs() <= step / 2 + 1e-5).all()
+    assert ((unpack_features(pack_features(features[None])[0]) - features).abs() <= step / 2 + 1e-5).all()

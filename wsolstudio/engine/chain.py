@@ -14,7 +14,7 @@ from wsolstudio.core.run import Example, Finding, Outcome, Settings
 from wsolstudio.engine import cache
 from wsolstudio.engine.heads_file import load_heads, method_class, save_heads
 from wsolstudio.engine.method import Method
-from wsolstudio.engine.reader import NOTHING_READABLE, UnreadablePhoto
+from wsolstudio.engine.reader import NOTHING_READABLE
 from wsolstudio.engine.sampling import training_sample
 from wsolstudio.engine.signature import signature
 from wsolstudio.engine.workshop import Workshop
@@ -31,14 +31,16 @@ def localize(
 
     def steps() -> Generator[Finding | None]:
         with _job():
-            readable = _only(examples, method.reader.cache_features([example.picture for example in examples]))
-            if not any(example.tags for example in readable):
+            sample = training_sample(examples, settings.seed)
+            readable = set(method.reader.cache_features([example.picture for example in sample]))
+            sample = [example for example in sample if example.picture in readable]
+            if not any(example.tags for example in sample):
                 raise StudioError(NOTHING_READABLE)
             torch.manual_seed(settings.seed)
-            method.train(training_sample(readable, settings.seed))
+            method.train(sample)
             save_heads(method, heads)
             yield None
-            yield from _findings(method, readable, method.locate)
+            yield from _findings(method, examples, method.locate)
 
     # One generator holds the cache from the first photo to the last finding; its first step is the training.
     findings = steps()
@@ -49,7 +51,7 @@ def localize(
 def detect(pictures: Sequence[Picture], heads: Path, device: str, monitor: Monitor) -> Iterator[Finding]:
     method = load_heads(heads, device, monitor)
     with _job():
-        examples = [Example(picture, None) for picture in method.reader.cache_features(pictures)]
+        examples = [Example(picture, None) for picture in pictures]
         yield from _findings(method, examples, lambda example: method.detect(example.picture))
 
 
@@ -65,23 +67,12 @@ def _job() -> Iterator[None]:
         ) from error
 
 
-def _only(examples: Sequence[Example], pictures: Sequence[Picture]) -> list[Example]:
-    keys = {picture.key for picture in pictures}
-    return [example for example in examples if example.picture.key in keys]
-
-
 def _findings(method: Method, examples: Sequence[Example], find: Callable[[Example], Finding]) -> Iterator[Finding]:
-    monitor = method.workshop.monitor
+    def signed(example: Example) -> Finding:
+        return replace(find(example), signature=signature(method.reader.features(example.picture)))
 
-    def attempt(example: Example) -> Finding | UnreadablePhoto:
-        try:
-            return replace(find(example), signature=signature(method.reader.features(example.picture)))
-        except UnreadablePhoto as error:
-            return error
-
-    examples = _only(examples, method.prepare(examples))
-    for result in monitor.track(method.workshop.each(attempt, examples), "Choosing the boxes", len(examples)):
-        if isinstance(result, Finding):
-            yield result
-        else:
-            method.workshop.skip(str(result))
+    on_boxes = method.workshop.monitor.on_boxes
+    for _, finding in method.go_through(examples, signed, "Finding the boxes"):
+        if on_boxes:
+            on_boxes(finding.key, finding.boxes)
+        yield finding

@@ -11,6 +11,8 @@ from torch.overrides import TorchFunctionMode
 
 from wsolstudio.core.errors import StudioError
 
+GPU_BATCH = 16
+
 
 def available_devices() -> list[str]:
     """Fastest first."""
@@ -23,6 +25,17 @@ def choose_device(name: str) -> torch.device:
     if name != "auto" and name not in available:
         raise StudioError(f"PyTorch finds no {name} device on this machine. Choose auto or {' or '.join(available)}.")
     return torch.device(available[0] if name == "auto" else name)
+
+
+def shared_gpus(device: torch.device) -> list[int]:
+    """The GPUs that share a large job, if there are several."""
+    count = torch.cuda.device_count() if device.type == "cuda" else 0
+    return list(range(count)) if count > 1 else []
+
+
+def batch_size(device: torch.device) -> int:
+    """On a CPU, one photo's activations fit the processor's cache, and those of several do not."""
+    return GPU_BATCH if device.type == "cuda" else 1
 
 
 def precision(device: torch.device) -> torch.dtype:

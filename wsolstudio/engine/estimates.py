@@ -25,9 +25,8 @@ def estimate(pictures: Sequence[Picture], settings: Settings, project_id: str = 
     reader = method.reader
     checked = random.Random(0).sample(pictures, min(len(pictures), PHOTOS_CHECKED))
     scale = len(pictures) / max(len(checked), 1)
-    hinted = method.gives_hints and reader.source.uses_hints
     to_encode = scale * sum(not reader.features_path(picture).exists() for picture in checked)
-    to_propose = scale * sum(not reader.proposals_path(picture, hinted).exists() for picture in checked)
+    to_propose = scale * sum(not reader.proposals_path(picture, method.gives_hints).exists() for picture in checked)
 
     size = reader.links.patches / 768
     work = to_encode * reader.backbone.seconds * size + to_propose * reader.source.seconds

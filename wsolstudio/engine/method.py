@@ -1,8 +1,8 @@
 """What a method is: a choice of links, and heads that are trained on what those links give."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import ClassVar, TypeVar
 
 from torch import Tensor
 
@@ -10,6 +10,8 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Example, Finding, Settings
 from wsolstudio.engine.reader import Links, Reader
 from wsolstudio.engine.workshop import Workshop
+
+R = TypeVar("R")
 
 
 class Method(ABC):
@@ -29,6 +31,8 @@ class Method(ABC):
         self.reader = Reader(
             workshop, Links(settings.backbone or links.backbone, settings.proposals or links.proposals, links.patches)
         )
+        self.readers = [self.reader]
+        """With those of any other scales that the method looks at."""
         self.non_objects: dict[str, str] = {}
         """As `Outcome.non_objects`, once trained."""
 
@@ -39,9 +43,36 @@ class Method(ABC):
         Torch's generator has been seeded.
         """
 
-    def prepare(self, examples: Sequence[Example]) -> list[Picture]:
-        """Cache what `locate` and `detect` need beyond the features. Returns the photos that could be read."""
-        return self.reader.cache_proposals([example.picture for example in examples])
+    def go_through(
+        self, examples: Sequence[Example], work: Callable[[Example], R], stage: str
+    ) -> Iterator[tuple[Example, R]]:
+        """`work` on each photo that can be read, once the cache holds its features and proposals."""
+        by_key = {example.picture.key: example for example in examples}
+
+        def searched(pictures: Sequence[Picture]) -> list[Picture]:
+            return [picture for picture in pictures if self.needs_proposals(by_key[picture.key])]
+
+        def fill(batch: Sequence[Picture]) -> None:
+            for reader in self.readers:
+                reader.fill_features(batch)
+            hinter = (lambda picture: self.hints(by_key[picture.key])) if self.gives_hints else None
+            self.reader.fill_proposals(searched(batch), hinter)
+
+        pictures = self.workshop.readable(example.picture for example in examples)
+        needs = {
+            self.reader.backbone: sum(len(reader.lacking_features(pictures)) for reader in self.readers),
+            self.reader.source: len(self.reader.lacking_proposals(searched(pictures), self.gives_hints)),
+        }
+        with self.workshop.equipped(needs):
+            for picture, result in self.workshop.go_through(pictures, fill, lambda one: work(by_key[one.key]), stage):
+                yield by_key[picture.key], result
+
+    def needs_proposals(self, example: Example) -> bool:
+        return True
+
+    def hints(self, example: Example) -> Tensor:
+        """If it `gives_hints`: (tags, rows, columns) from 0 to 1."""
+        raise NotImplementedError
 
     @abstractmethod
     def locate(self, example: Example) -> Finding:

@@ -12,14 +12,18 @@ LEVELS = 16
 MASK_LEVELS = 15
 
 
-def pack_features(features: Tensor) -> Arrays:
-    """Four bits a value, between each channel's extremes in this photo. The noise is far below that of dropout."""
-    values = features.float().cpu()
-    low, high = values.flatten(0, 1).aminmax(dim=0)
+def pack_features(batch: Tensor) -> list[Arrays]:
+    """Of (photos, rows, columns, channels), on their device, so that an eighth of the bytes leave it.
+
+    Four bits a value, between each channel's extremes in its photo. The noise is far below that of dropout.
+    """
+    values = batch.float()
+    low, high = values.flatten(1, 2).aminmax(dim=1)
     step = ((high - low) / (LEVELS - 1)).clamp(min=1e-12)
-    codes = F.pad(((values - low) / step).round().to(torch.uint8), (0, len(low) % 2))
-    upper, lower = codes.chunk(2, -1)
-    return {"codes": (upper << 4 | lower).numpy(), "low": low.numpy(), "step": step.numpy()}
+    codes = ((values - low[:, None, None]) / step[:, None, None]).round().to(torch.uint8)
+    upper, lower = F.pad(codes, (0, low.shape[1] % 2)).chunk(2, -1)
+    parts = (part.cpu().numpy() for part in (upper << 4 | lower, low, step))
+    return [{"codes": codes, "low": low, "step": step} for codes, low, step in zip(*parts, strict=True)]
 
 
 def unpack_features(arrays: Arrays) -> Tensor:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,28 +10,21 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
-from wsolstudio.engine import cache
-from wsolstudio.engine.packing import pack_features, pack_proposals, unpack_features, unpack_proposals
-from wsolstudio.engine.workshop import Workshop
+from wsolstudio.engine import cache, computing
+from wsolstudio.engine.computing import Order
+from wsolstudio.engine.packing import unpack_features, unpack_proposals
+from wsolstudio.engine.workshop import UnreadablePhoto, Workshop
 from wsolstudio.extensions import model
 from wsolstudio.extensions.discovery import Kind, load_plugin
 from wsolstudio.extensions.proposals import Proposals
-from wsolstudio.imaging.pixels import read_pixels
 
-PIXELS_A_PATCH = 20
-"""Photos are decoded at no less than this, which is enough for every model."""
 HINTS_COVERED = 0.5
 """Proposals are found again once less than this share of a tag's heat was among the hints that they were found with."""
 
 NOTHING_READABLE = "None of the tagged photos could be read. Is their drive connected?"
 
 Hinter = Callable[[Picture], Tensor]
-
-
-class UnreadablePhoto(StudioError):
-    """One photo is missing or damaged; the job goes on without it."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,10 @@ def grid_shape(picture: Picture, patches: int) -> tuple[int, int]:
 
 
 class Reader:
-    """Tensors come back as float32 on the CPU, the same whether they were cached or not."""
+    """Tensors come back as float32 on the CPU, the same whether they were cached or not.
+
+    Reading a photo that is not cached computes it alone; the `fill` methods compute a batch ahead, which is quicker.
+    """
 
     def __init__(self, workshop: Workshop, links: Links) -> None:
         self.workshop = workshop
@@ -58,47 +55,54 @@ class Reader:
 
     def features(self, picture: Picture) -> Tensor:
         """(rows, columns, channels)."""
-        path = self.features_path(picture)
-        arrays = cache.read(path)
-        if arrays is None:
-            pixels, shape = self._pixels(picture), grid_shape(picture, self.links.patches)
-            arrays = pack_features(self.workshop.run_model(self.backbone, lambda model: model.encode(pixels, *shape)))
-            cache.write(path, arrays)
-        return unpack_features(arrays)
+        return unpack_features(cache.read(self.features_path(picture)) or _only_one(self._encode([picture])))
 
     def proposals(self, picture: Picture, hints: Tensor | None = None) -> Proposals:
         """`hints` are (tags, rows, columns) from 0 to 1. Proposals found with them belong to this project alone."""
         hints = hints if self.source.uses_hints else None
-        path = self.proposals_path(picture, hinted=hints is not None)
-        arrays = cache.read(path) if cache.claim(path) else None
+        arrays = cache.read(self.proposals_path(picture, hinted=hints is not None))
         if arrays is None or (hints is not None and not _covers(torch.from_numpy(arrays["hints"]) / 255, hints)):
-            pixels, features = self._pixels(picture), self.features(picture)
-            found = self.workshop.run_model(self.source, lambda model: model.propose(pixels, features, hints))
-            arrays = pack_proposals(found)
-            if hints is not None:
-                arrays["hints"] = (hints.amax(0) * 255).to(torch.uint8).numpy()
-            cache.write(path, arrays, compress=True)
+            arrays = _only_one(self._propose({picture: (self.features(picture), hints)}))
         return unpack_proposals(arrays)
+
+    def lacking_features(self, pictures: Sequence[Picture]) -> list[Picture]:
+        """The entries of the others are kept from eviction for as long as the job runs."""
+        return [picture for picture in pictures if not cache.claim(self.features_path(picture))]
+
+    def lacking_proposals(self, pictures: Sequence[Picture], hinted: bool) -> list[Picture]:
+        """As `lacking_features`."""
+        return [picture for picture in pictures if not cache.claim(self.proposals_path(picture, hinted))]
+
+    def fill_features(self, pictures: Sequence[Picture]) -> None:
+        if missing := self.lacking_features(pictures):
+            self._encode(missing)
+
+    def fill_proposals(self, pictures: Sequence[Picture], hinter: Hinter | None = None) -> None:
+        hinter = hinter if self.source.uses_hints else None
+        inputs = {}
+        for picture in self.lacking_proposals(pictures, hinted=bool(hinter)):
+            with suppress(UnreadablePhoto):
+                inputs[picture] = self.features(picture), hinter(picture) if hinter else None
+        if inputs:
+            self._propose(inputs)
 
     def cache_features(self, pictures: Sequence[Picture]) -> list[Picture]:
         """Returns the photos that could be read. The others are named to the user."""
-        missing = [picture for picture in pictures if not cache.claim(self.features_path(picture))]
-        return self._fill(pictures, missing, self.backbone, self.features, "Reading the photos")
 
-    def cache_proposals(self, pictures: Sequence[Picture], hinter: Hinter | None = None) -> list[Picture]:
-        """As `cache_features`."""
-        hinter = hinter if self.source.uses_hints else None
-        missing = [picture for picture in pictures if not cache.claim(self.proposals_path(picture, bool(hinter)))]
+        def check(picture: Picture) -> object:
+            return self.features_path(picture).exists() or self.features(picture)
 
-        def propose(picture: Picture) -> Proposals:
-            return self.proposals(picture, hinter(picture) if hinter else None)
-
-        return self._fill(pictures, missing, self.source, propose, "Finding proposals")
+        if missing := sorted(self.lacking_features(pictures), key=self._shape):
+            with self.workshop.equipped({self.backbone: len(missing)}):
+                for _ in self.workshop.go_through(missing, self.fill_features, check, "Reading the photos"):
+                    pass
+        return self.workshop.readable(pictures)
 
     def features_path(self, picture: Picture) -> Path:
         return cache.entry_path(picture.key, self._identity(self.backbone), self.links.patches)
 
     def proposals_path(self, picture: Picture, hinted: bool = False) -> Path:
+        hinted = hinted and self.source.uses_hints
         features = self._identity(self.backbone) if self.source.uses_features or hinted else None
         owner = self.workshop.project_id if hinted else None
         return cache.entry_path(picture.key, self._identity(self.source), self.links.patches, features, owner)
@@ -108,38 +112,26 @@ class Reader:
         hardware = (self.workshop.device.type, str(self.workshop.dtype))
         return plugin.__module__, plugin.__qualname__, plugin.version, revisions, hardware
 
-    def _pixels(self, picture: Picture) -> "model.Pixels":
-        try:
-            return read_pixels(picture, at_least=round(math.sqrt(self.links.patches) * PIXELS_A_PATCH))
-        except StudioError as error:
-            raise UnreadablePhoto(str(error)) from error
+    def _shape(self, picture: Picture) -> tuple[int, int]:
+        return grid_shape(picture, self.links.patches)
 
-    def _fill(
-        self,
-        pictures: Sequence[Picture],
-        missing: Sequence[Picture],
-        plugin: type[model.Model],
-        compute: Callable[[Picture], object],
-        stage: str,
-    ) -> list[Picture]:
-        monitor, unreadable = self.workshop.monitor, set()
+    def _encode(self, pictures: Sequence[Picture]) -> computing.Results:
+        orders = [Order(picture, self._shape(picture), self.features_path(picture)) for picture in pictures]
+        return self.workshop.compute(computing.encode, self.backbone, orders)
 
-        def attempt(picture: Picture) -> tuple[Picture, str]:
-            try:
-                compute(picture)
-            except UnreadablePhoto as error:
-                return picture, str(error)
-            return picture, ""
+    def _propose(self, inputs: dict[Picture, tuple[Tensor, Tensor | None]]) -> computing.Results:
+        orders = {
+            Order(picture, self._shape(picture), self.proposals_path(picture, hints is not None)): (features, hints)
+            for picture, (features, hints) in inputs.items()
+        }
+        return self.workshop.compute(computing.propose, self.source, orders)
 
-        if missing:
-            monitor.report("Loading a model")
-            self.workshop.model(plugin)
-            for picture, problem in monitor.track(self.workshop.each(attempt, missing), stage, len(missing)):
-                if problem:
-                    unreadable.add(picture.key)
-                    self.workshop.skip(problem)
-            self.workshop.unload()
-        return [picture for picture in pictures if picture.key not in unreadable]
+
+def _only_one(results: computing.Results) -> cache.Arrays:
+    [result] = results.values()
+    if isinstance(result, UnreadablePhoto):
+        raise result
+    return result
 
 
 def _covers(old_hints: Tensor, hints: Tensor) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from wsolstudio.extensions.model import Model
@@ -19,3 +20,9 @@ class Backbone(Model, ABC):
     @abstractmethod
     def encode(self, pixels: Pixels, rows: int, columns: int) -> Tensor:
         """(rows, columns, channels) features, on a grid that is stretched over the whole photo."""
+
+    def encode_batch(self, photos: Sequence[Pixels], rows: int, columns: int) -> Tensor:
+        """(photos, rows, columns, channels). Override it to keep a GPU busy."""
+        import torch
+
+        return torch.stack([self.encode(pixels, rows, columns) for pixels in photos])

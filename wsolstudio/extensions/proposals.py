@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -28,9 +29,20 @@ class Proposals:
     """(n,) from 0 to 1, low for what the source takes for a part of something. None if it cannot tell."""
 
 
+@dataclass(frozen=True)
+class Scene:
+    """The arguments of `ProposalSource.propose` for one photo."""
+
+    pixels: Pixels
+    features: Tensor
+    hints: Tensor | None
+
+
 class ProposalSource(Model, ABC):
     """Finds regions. Those found without hints know nothing of the tags, and are cached once for every project."""
 
+    uses_pixels: ClassVar[bool] = True
+    """If not, the photo is not decoded, and `pixels` is empty."""
     uses_features: ClassVar[bool] = False
     """Whether the result depends on the backbone. If not, all backbones share the cached proposals."""
     uses_hints: ClassVar[bool] = False
@@ -42,3 +54,7 @@ class ProposalSource(Model, ABC):
 
         Both are float32 on the CPU.
         """
+
+    def propose_batch(self, scenes: Sequence[Scene]) -> list[Proposals]:
+        """Override it to keep a GPU busy."""
+        return [self.propose(scene.pixels, scene.features, scene.hints) for scene in scenes]

@@ -1,10 +1,12 @@
 """Tensor helpers that the engine and plugins share."""
 
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
-from torchvision.transforms.functional import pil_to_tensor
 
 from wsolstudio.extensions import model
 
@@ -13,12 +15,26 @@ IMAGENET_STD = (58.395, 57.12, 57.375)
 SPECK_SHARE = 0.1
 
 
-def model_input(pixels: "model.Pixels", width: int, height: int, device: torch.device, dtype: torch.dtype) -> Tensor:
-    """(1, 3, height, width), resized and standardised as models pretrained on ImageNet expect."""
-    resized = Image.fromarray(pixels).resize((width, height), Image.Resampling.BICUBIC)
-    image = pil_to_tensor(resized).to(device).float()
-    mean, std = (image.new_tensor(values).view(3, 1, 1) for values in (IMAGENET_MEAN, IMAGENET_STD))
-    return ((image - mean) / std)[None].to(dtype)
+def model_input(
+    photos: Sequence["model.Pixels"], width: int, height: int, device: torch.device, dtype: torch.dtype
+) -> Tensor:
+    """(photos, 3, height, width), resized and standardised as models pretrained on ImageNet expect."""
+    # Pinned bytes cross to a GPU while it works on the batch before.
+    batch = torch.empty(len(photos), height, width, 3, dtype=torch.uint8, pin_memory=device.type == "cuda")
+    for place, pixels in zip(batch.numpy(), photos, strict=True):
+        place[:] = Image.fromarray(pixels).resize((width, height), Image.Resampling.BICUBIC)
+    mean, std = _standard(device)
+    return ((send(batch, device).permute(0, 3, 1, 2) - mean) / std).to(dtype)
+
+
+def send(tensor: Tensor, device: torch.device) -> Tensor:
+    """To a device, without waiting for the work that CUDA has queued."""
+    return tensor.to(device, non_blocking=device.type == "cuda")
+
+
+@cache
+def _standard(device: torch.device) -> Tensor:
+    return torch.tensor([IMAGENET_MEAN, IMAGENET_STD], device=device).view(2, 3, 1, 1)
 
 
 def mask_rects(masks: Tensor) -> Tensor:

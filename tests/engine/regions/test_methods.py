@@ -85,7 +85,7 @@ def hottest_tag(method, picture, box):
 def test_the_best_quality_adds_scales_and_a_retrained_view(examples, localize, tmp_path):
     findings = localize(examples[:3], "ml-locnet", "best")
     restored = load_heads(tmp_path / "heads", "cpu", Monitor())
-    assert all(reader.features_path(examples[0].picture).exists() for reader in restored.other_readers)
+    assert all(reader.features_path(examples[0].picture).exists() for reader in restored.readers[1:])
     with torch.no_grad():
         assert restored.locate(examples[0]).boxes == findings[0].boxes
         restored.heads.retrained = None

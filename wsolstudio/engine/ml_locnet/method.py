@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from wsolstudio.core.picture import Picture
-from wsolstudio.core.run import Example, Settings
+from wsolstudio.core.run import Settings
 from wsolstudio.engine.cotraining.bags import Objects
 from wsolstudio.engine.cotraining.rounds import Schedule
 from wsolstudio.engine.cotraining.view import Outputs, look, mean_outputs
@@ -43,21 +43,15 @@ class MlLocNet(RegionMethod):
     def __init__(self, workshop: Workshop, settings: Settings, tags: Sequence[str]) -> None:
         super().__init__(workshop, settings, tags)
         scales = OTHER_SCALES if settings.quality == "best" else ()
-        self.other_readers = [Reader(workshop, replace(self.reader.links, patches=patches)) for patches in scales]
-
-    def prepare(self, examples: Sequence[Example]) -> list[Picture]:
-        pictures = super().prepare(examples)
-        for reader in self.other_readers:
-            pictures = reader.cache_features(pictures)
-        return pictures
+        self.readers += [Reader(workshop, replace(self.reader.links, patches=patches)) for patches in scales]
 
     def features(self, picture: Picture) -> Tensor:
         """The mean over the scales, on the grid of the proposals' masks."""
         features = self.reader.features(picture)
-        for reader in self.other_readers:
+        for reader in self.readers[1:]:
             maps = reader.features(picture).permute(2, 0, 1)[None]
             features = features + F.interpolate(maps, features.shape[:2], mode="bilinear")[0].permute(1, 2, 0)
-        return features / (1 + len(self.other_readers))
+        return features / len(self.readers)
 
     def describe(self, pools: Pools) -> Sequence[Tensor]:
         return [outlook.describe(pools) for outlook in OUTLOOKS]
@@ -77,7 +71,7 @@ class MlLocNet(RegionMethod):
     def judge(self, photo: Sample, with_rounds: bool) -> Judgement:
         heads = self.heads
         kept = heads.rounds if with_rounds else heads.rounds[-1:]
-        rounds = [[_alone(outputs) for outputs in look(views, photo.bags)] for views in kept]
+        rounds = [[_alone(outputs) for outputs in look(list(views.children()), photo.bags)] for views in kept]
         if heads.retrained is None:
             result = mean_outputs(rounds[-1])
         else:

@@ -64,9 +64,8 @@ class RegionMethod(Method):
     def gather(self, examples: Sequence[Example]) -> tuple[Sample, Objects]:
         """Fit the projection, and pool the proposals of the photos that have any."""
         workshop, monitor = self.workshop, self.workshop.monitor
-        readable = self.prepare(examples)
-        lengths = workshop.each(lambda picture: len(self.reader.proposals(picture).rects), readable)
-        counts = dict(zip(readable, monitor.track(lengths, "Counting the proposals", len(readable)), strict=True))
+        found = self.go_through(examples, lambda one: self.reader.proposals(one.picture), "Finding proposals")
+        counts = {example.picture: len(proposals.rects) for example, proposals in found}
         examples = [example for example in examples if counts.get(example.picture)]
         if not any(example.tags for example in examples):
             raise StudioError(

@@ -10,8 +10,11 @@ from wsolstudio.core.box import Box
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Evidence, Example, Finding
 from wsolstudio.engine.cotraining.rects import mean_overlap
+from wsolstudio.engine.studio.candidates import Candidates
+from wsolstudio.engine.studio.fixes import Taste
 from wsolstudio.engine.studio.heat import relative
 from wsolstudio.engine.studio.judging import Judgement
+from wsolstudio.engine.studio.selection import pick_objects
 
 FOUND = 0.05
 """A tag whose best box scores less is not found."""
@@ -24,6 +27,8 @@ FURTHER_RISK = 0.1
 TAGGING_ERRORS = 0.1
 TAG_FAULT = 0.3
 PROPOSALS_SHOWN = 30
+MOST_GUESSES = 8
+GUESS_REACH = 2.0
 
 
 def located(
@@ -64,10 +69,19 @@ def unboxed(example: Example, faults: Mapping[str, float]) -> Finding:
 
 def detected(picture: Picture, tags: Sequence[str], judgement: Judgement, chances: Tensor) -> Finding:
     boxes = [
-        _box(picture, tags[judgement.tags[bag]], judgement.rects[bag, pick], float(chances[bag, pick]))
+        _box(picture, tags[int(judgement.tags[bag])], judgement.rects[bag, pick], float(chances[bag, pick]))
         for bag, pick in (chances > DETECTED).nonzero().tolist()
     ]
     return Finding(picture.key, tuple(sorted(boxes, key=lambda box: -box.score)))
+
+
+def first_guesses(picture: Picture, tags: Sequence[str], candidates: Candidates) -> list[Box]:
+    """The boxes that the cues alone choose, to be shown while the views are still to be trained."""
+    picks = pick_objects(candidates, Taste.default(len(tags)).priors(candidates), MOST_GUESSES, GUESS_REACH)
+    return [
+        _box(picture, tags[int(candidates.tags[bag])], candidates.rects[bag, picks.index[bag, pick]], float(share))
+        for (bag, pick), share in zip(picks.valid.nonzero(), _as_share(picks.merit[picks.valid]), strict=True)
+    ]
 
 
 def tag_faults(example: Example, tags: Sequence[str], presence: Tensor) -> dict[str, float]:

@@ -91,15 +91,11 @@ class Studio(Method):
         )
         self.sign_weights = calibrate(*self._verdicts([examples[photo] for photo in photos]))
 
-    def prepare(self, examples: Sequence[Example]) -> list[Picture]:
-        by_key = {example.picture.key: example for example in examples}
+    def needs_proposals(self, example: Example) -> bool:
+        return example.tags != frozenset()
 
-        def hints(picture: Picture) -> Tensor:
-            return self._glance(by_key[picture.key]).hints
-
-        empty = [example.picture for example in examples if example.tags == frozenset()]
-        others = [example.picture for example in examples if example.tags != frozenset()]
-        return empty + self.reader.cache_proposals(others, hints)
+    def hints(self, example: Example) -> Tensor:
+        return self._glance(example).hints
 
     def locate(self, example: Example) -> Finding:
         sight = self._seen.pop(example.picture.key, None) or self._see(example)
@@ -174,15 +170,20 @@ class Studio(Method):
 
     def _see_sample(self, examples: Sequence[Example]) -> dict[str, Sight]:
         """The photos that the views learn from, kept for when their boxes are chosen."""
-        readable = {picture.key for picture in self.prepare(examples)}
-        usable = [example for example in examples if example.tags and example.picture.key in readable]
-        usable.sort(key=lambda example: not example.decisions)
+        usable = sorted((example for example in examples if example.tags), key=lambda example: not example.decisions)
         bags = accumulate(len(example.tags or ()) for example in usable)
         usable = [example for example, count in zip(usable, bags, strict=True) if count <= MOST_TRAINING_BAGS]
-        if not usable:
+        on_boxes = self.workshop.monitor.on_boxes
+        # A run that finds its proposals cached is soon over, and until then the last run's boxes are the better ones.
+        new = set(self.reader.lacking_proposals([example.picture for example in usable], hinted=True))
+        seen = {}
+        for example, sight in self.go_through(usable, self._see, "Finding proposals"):
+            seen[example.picture.key] = sight
+            if on_boxes and sight.candidates and example.picture in new:
+                on_boxes(example.picture.key, findings.first_guesses(example.picture, self.tags, sight.candidates))
+        if not seen:
             raise StudioError(NOTHING_READABLE)
-        sights = self.workshop.monitor.track(self.workshop.each(self._see, usable), "Weighing proposals", len(usable))
-        return {example.picture.key: sight for sight, example in zip(sights, usable, strict=True)}
+        return seen
 
     def _decided(self, example: Example, candidates: Candidates, rects: Tensor, rejected: bool) -> Tensor:
         """(bags, n): how far each of (bags, n, 4) rects overlaps a box of its tag that was rejected, or confirmed."""

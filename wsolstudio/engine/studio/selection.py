@@ -41,7 +41,7 @@ def pick_objects(candidates: Candidates, scores: Tensor, most: int, reach: float
     top = scores.amax(1, keepdim=True)
     chances = (scores - top).exp().nan_to_num()
     free, inside = scores > top - reach, torch.zeros_like(scores)
-    steps = []
+    steps: list[tuple[Tensor, ...]] = []
     while len(steps) < most and (not steps or free.any()):
         left = chances * free
         index = ((votes @ left[..., None])[..., 0] * left**0.2).masked_fill(~free, -1).argmax(1)
