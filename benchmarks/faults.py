@@ -4,13 +4,14 @@
 
 Each job is a forked child, ended by SIGKILL, so this needs a POSIX system. A stage of the job is chosen first and then
 a moment within it, so that the short stages that write are hit as often as the long ones that compute. A job that ends
-before its kill is checked too, and does not count.
+before its kill is checked too, and does not count. Each job times its stages afresh: one that was slow once would
+otherwise be missed again and again. The cache is the benchmark's own, and each run has one entry of it to make again.
 """
 
 import argparse
 import hashlib
 import importlib
-import json
+import multiprocessing
 import os
 import random
 import shutil
@@ -19,10 +20,9 @@ import sqlite3
 import sys
 import tempfile
 import time
-import traceback
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,7 @@ from typing import Any
 from safetensors import safe_open
 
 from wsolstudio.core.box import BoxState
+from wsolstudio.core.places import cache_folder
 from wsolstudio.core.progress import Monitor, Progress
 from wsolstudio.core.run import Settings
 from wsolstudio.formats import manifest
@@ -40,6 +41,7 @@ from wsolstudio.workflows.import_plan import ImportOptions
 from wsolstudio_resources.sample import draw_sample
 
 PHOTOS, MORE_PHOTOS, EDITS = 12, 40, 12
+HANG_SECONDS = 180
 
 Send = Callable[..., None]
 Messages = list[dict[str, Any]]
@@ -82,33 +84,39 @@ def opened(folder: Path) -> Project:
 
 def in_child(job: Callable[[Send], object], kill_after: tuple[str, float] | None = None) -> tuple[Messages, bool]:
     """What the job sent, and whether it was killed. `kill_after` is a stage and the seconds into it."""
-    reading, writing = os.pipe()
-    sys.stdout.flush()
-    if (child := os.fork()) == 0:
+    reading, writing = multiprocessing.Pipe(duplex=False)
 
-        def send(**message: object) -> None:
-            os.write(writing, json.dumps(message | {"time": time.monotonic()}).encode() + b"\n")
+    def send(**message: object) -> None:
+        writing.send(message | {"time": time.monotonic()})
 
-        try:
-            send(stage="Opening")
-            job(send)
-            send(stage="Done")
-            os._exit(0)
-        except BaseException:
-            traceback.print_exc()
-            os._exit(1)
-    os.close(writing)
-    messages = []
-    with os.fdopen(reading) as pipe:
-        for line in pipe:
-            messages.append(json.loads(line))
+    def work() -> None:
+        send(stage="Opening")
+        job(send)
+        send(stage="Done")
+
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    writing.close()
+    messages: Messages = []
+    deadline = limit = time.monotonic() + HANG_SECONDS
+    with reading, suppress(EOFError):
+        while reading.poll(max(deadline - time.monotonic(), 0)):
+            messages.append(reading.recv())
             if kill_after and messages[-1].get("stage") == kill_after[0]:
-                time.sleep(kill_after[1])
-                os.kill(child, signal.SIGKILL)
-                kill_after = None
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    require(status in (0, -signal.SIGKILL), "the job failed by itself")
-    return messages, status != 0 and not any(message.get("stage") == "Done" for message in messages)
+                deadline = min(deadline, messages[-1]["time"] + kill_after[1])
+        child.kill()
+        require(deadline < limit, "the job hung")
+        while True:  # What it sent just before it died.
+            messages.append(reading.recv())
+    child.join()
+    require(child.exitcode in (0, -signal.SIGKILL), "the job failed by itself")
+    return messages, not any(message.get("stage") == "Done" for message in messages)
+
+
+def stage_seconds(messages: Messages) -> dict[str, float]:
+    """Of the stages that ended."""
+    stages = [message for message in messages if "stage" in message]
+    return {this["stage"]: then["time"] - this["time"] for this, then in pairwise(stages)}
 
 
 def stages_to(send: Send) -> Monitor:
@@ -143,6 +151,8 @@ class Bench:
         self.into_old_project = self.chance.random() < 0.5
         if job == "import_" and self.into_old_project:
             shutil.copytree(self.main, self.other)
+        if job == "run":
+            self.chance.choice(sorted(cache_folder().rglob("*.npz"))).unlink()
         with Project(self.main) as project:
             self.decided, self.photos, self.runs = decided(project), list(project.photos), project.runs.all()
             self.revision = project.history.revision()
@@ -226,16 +236,16 @@ def main() -> int:
     kills: Counter[tuple[str, str]] = Counter()
     faults = []
     with tempfile.TemporaryDirectory() as folder:
-        bench, seconds = Bench(Path(folder), chance), {}
-        for job in jobs:
-            stages = [message for message in bench.trial(job, None)[0] if "stage" in message]
-            seconds[job] = {this["stage"]: then["time"] - this["time"] for this, then in pairwise(stages)}
+        os.environ["WSOLSTUDIO_CACHE"] = str(Path(folder, "cache"))
+        bench = Bench(Path(folder), chance)
+        seconds = {job: stage_seconds(bench.trial(job, None)[0]) for job in jobs}
         while kills.total() < arguments.kills and not faults:
             job = jobs[kills.total() % len(jobs)]
             stage = "Editing" if job == "edit" else chance.choice(list(seconds[job]))
             try:
                 messages, killed = bench.trial(job, (stage, chance.uniform(0, seconds[job][stage])))
                 kills[job, [message["stage"] for message in messages if "stage" in message][-1]] += killed
+                seconds[job] |= stage_seconds(messages)
             except Exception as error:
                 faults.append(f"{job.rstrip('_')}, in {stage}: {error!r}")
         for job in () if faults else jobs:  # Each must also work after all that.

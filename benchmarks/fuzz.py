@@ -2,7 +2,8 @@
 
     python benchmarks/fuzz.py --minutes 10
 
-An input that fails is kept in benchmarks/out/fuzz. Needs a POSIX system, for its timer.
+The minutes are of processor time, so a busy machine tries as many inputs. An input that fails is kept in
+benchmarks/out/fuzz. Needs a POSIX system, for its timer.
 """
 
 import argparse
@@ -25,6 +26,7 @@ from PIL import Image
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.formats.keywords import Keywords
+from wsolstudio.formats.text import Decoder
 from wsolstudio.imaging.identity import identify
 from wsolstudio.imaging.metadata import read_metadata
 from wsolstudio.imaging.pixels import read_pixels
@@ -53,7 +55,14 @@ XMP = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.
 </rdf:Description></rdf:RDF></x:xmpmeta>"""
 COCO = {
     "images": [{"id": 1, "file_name": "a.jpg", "width": 48, "height": 32}],
-    "annotations": [{"id": 1, "image_id": 1, "category_id": 1, "bbox": [1, 2, 20, 20], "iscrowd": 0}],
+    "annotations": [
+        {"image_id": 1, "category_id": 1, "bbox": [1, 2, 20, 20], "iscrowd": 0, "segmentation": outline}
+        for outline in (
+            [[1, 2, 21, 2, 9, 22]],
+            {"size": [32, 48], "counts": [70, 9, 23, 12, 1422]},
+            {"size": [32, 48], "counts": "V29g03g[1"},
+        )
+    ],
     "categories": [{"id": 1, "name": "cat"}],
 }
 TEXTS = {
@@ -138,14 +147,14 @@ def read_picture(file: Path) -> None:
         pixels = read_pixels(picture)
         if pixels.shape != (picture.height, picture.width, 3):
             raise AssertionError(f"{picture} was decoded to {pixels.shape}")
-    keywords.add_metadata(read_metadata(file))
+    keywords.add_metadata(read_metadata(file), Decoder())
     keywords.tags()
 
 
 def attempt(target: Target, data: bytes) -> str:
     """ "read", "refused", or a traceback."""
     target.file.write_bytes(data)
-    signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
+    signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
     try:
         target.read(target.file)
     except StudioError:
@@ -153,7 +162,7 @@ def attempt(target: Target, data: bytes) -> str:
     except (Exception, Hang):
         return traceback.format_exc(limit=-3)
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         target.file.write_bytes(target.clean)
     return "read"
 
@@ -167,14 +176,14 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    signal.signal(signal.SIGVTALRM, hang)
+    signal.signal(signal.SIGPROF, hang)
     chance, counts, faults = random.Random(arguments.seed), Counter[tuple[str, str]](), set()
     with tempfile.TemporaryDirectory() as scratch, closing(Store(Path(scratch, "project"), create=True)) as store:
         targets = make_targets(Path(scratch), store)
         for target in targets:
             target.read(target.file)  # Mutations of a file that is refused anyway would show nothing.
-        deadline = time.monotonic() + 60 * arguments.minutes
-        while time.monotonic() < deadline:
+        deadline = time.process_time() + 60 * arguments.minutes
+        while time.process_time() < deadline:
             target = chance.choice(targets)
             outcome = attempt(target, data := mutate(target.clean, chance))
             counts[target.file.name, outcome if outcome in ("read", "refused") else "failed"] += 1
@@ -186,7 +195,8 @@ def main() -> int:
     print(f"{'file':16}{'read':>9}{'refused':>9}{'failed':>9}")
     for name in (target.file.name for target in targets):
         print(f"{name:16}" + "".join(f"{counts[name, outcome]:9,}" for outcome in ("read", "refused", "failed")))
-    print(f"{counts.total():,} inputs in {arguments.minutes:g} minutes; tracebacks and hangs: {len(faults)} (target 0)")
+    print(f"{counts.total():,} inputs in {arguments.minutes:g} minutes of processor time")
+    print(f"Tracebacks and hangs: {len(faults)} (target 0)")
     return bool(faults)
 
 

@@ -2,7 +2,8 @@
 
     python benchmarks/import_scale.py [--counts 10000 100000]
 
-Each import runs in a process of its own. Needs a POSIX system, to read that process's peak memory.
+Each import runs in a process of its own. Processor time decides, since other work on the machine stretches wall time.
+Needs a POSIX system, to read a process's peak memory.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -21,6 +23,12 @@ from PIL import Image
 NOISE = 1.15
 """How far above proportional a ratio may be before it counts as a miss."""
 TAGS = 20
+
+
+class Cost(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    peak_megabytes: float
 
 
 def draw(folder: Path, count: int) -> Path:
@@ -37,39 +45,41 @@ def draw(folder: Path, count: int) -> Path:
     return table
 
 
-def measure(project_folder: Path, photos: Path, table: Path | None, count: int) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
+def measure(project_folder: Path, photos: Path, table: Path | None, count: int) -> Cost:
     from wsolstudio import Project
     from wsolstudio.workflows.import_plan import ImportOptions
 
-    started = time.perf_counter()
+    started, processor_started = time.perf_counter(), time.process_time()
     with Project(project_folder, create=True) as project:
         project.import_photos(photos, ImportOptions(tags=table))
-        seconds = time.perf_counter() - started
+        seconds, processor_seconds = time.perf_counter() - started, time.process_time() - processor_started
         if len(project.photos) != count:
             raise AssertionError(f"{len(project.photos)} of {count} photos came in")
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return Cost(seconds, processor_seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--counts", type=int, nargs=2, default=[10_000, 100_000])
     few, many = parser.parse_args().counts
-    figures: dict[str, list[tuple[float, float]]] = {}
+    figures: dict[str, list[Cost]] = {}
     for count in (few, many):
         with tempfile.TemporaryDirectory() as scratch:
             table = draw(photos := Path(scratch, "photos"), count)
             for job, project, tags in (("folders", "a", None), ("table", "b", table), ("table again", "b", table)):
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                    seconds, megabytes = process.submit(measure, Path(scratch, project), photos, tags, count).result()
-                figures.setdefault(job, []).append((seconds, megabytes))
-                print(f"{job:12}{count:9,} photos {seconds:7.1f} s {megabytes:7.0f} MB", flush=True)
+                    cost = process.submit(measure, Path(scratch, project), photos, tags, count).result()
+                figures.setdefault(job, []).append(cost)
+                times = f"{cost.seconds:7.1f} s, {cost.processor_seconds:7.1f} s of processor time"
+                print(f"{job:12}{count:9,} photos {times} {cost.peak_megabytes:7.0f} MB", flush=True)
     missed = False
     for job, (small, large) in figures.items():
-        times, memory = large[0] / small[0], large[1] / small[1]
-        missed |= max(times, memory) > NOISE * many / few
-        print(f"{job:12} time x{times:.1f}, memory x{memory:.1f} (target: at most x{many / few:g})")
-    return missed
+        wall, processor, memory = np.divide(large, small)
+        missed |= max(processor, memory) > NOISE * many / few
+        growth = f"time x{wall:.1f}, processor time x{processor:.1f}, memory x{memory:.1f}"
+        print(f"{job:12} {growth} (target: at most x{many / few:g})")
+    return bool(missed)
 
 
 if __name__ == "__main__":

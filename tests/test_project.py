@@ -68,6 +68,7 @@ def test_old_boxes_are_not_exported_with_new_pixels(tmp_path):
         plan = project.export(tmp_path / "out", monitor=Monitor(on_note=notes.append))
     assert plan.photo_count == PHOTOS - 1
     assert "pixels changed after the last import: 0001.jpg." in notes[0]
+    assert plan.omissions() == ["Left out 1 photo (the file is damaged or has changed): 0001.jpg."]
 
 
 def test_a_click_before_any_run_boxes_its_object_and_a_box_gets_a_mask(tmp_path):

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from wsolstudio.workflows.evaluate import Evaluation
     from wsolstudio.workflows.export_plan import ExportOptions, ExportPlan
     from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan
-    from wsolstudio.workflows.importing import ImportReport
+    from wsolstudio.workflows.import_report import ImportReport
 
 
 class Project:

@@ -3,12 +3,13 @@ import pytest
 from tests.photo_files import xmp
 from wsolstudio.core.errors import StudioError
 from wsolstudio.formats.keywords import PERSON, PLACE, Keywords
+from wsolstudio.formats.text import Decoder
 from wsolstudio.imaging.metadata import Metadata
 
 
 def tags(packet=b"", **metadata):
     keywords = Keywords()
-    keywords.add_metadata(Metadata(packet, **metadata))
+    keywords.add_metadata(Metadata(packet, **metadata), Decoder())
     return keywords.tags()
 
 

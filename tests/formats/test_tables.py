@@ -9,6 +9,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.formats import table_rows
 from wsolstudio.formats.names import NameIndex
 from wsolstudio.formats.tables import read_table
+from wsolstudio.formats.text import Decoder
 
 NAMES = ["a.jpg", "b.jpg", "c.jpg"]
 CLEAN = {"a.jpg": {"cat", "dog"}, "b.jpg": {"traffic light"}}
@@ -17,7 +18,7 @@ CLEAN = {"a.jpg": {"cat", "dog"}, "b.jpg": {"traffic light"}}
 def read(folder, text, names=NAMES, encoding="utf-8", **options):
     (folder / "tags.csv").write_bytes(text.encode(encoding))
     index, tags = NameIndex(names), {}
-    for entry in read_table(folder / "tags.csv", index, **options).entries:
+    for entry in read_table(folder / "tags.csv", index, Decoder(), **options).entries:
         for name in index.find(entry.name):
             tags.setdefault(name, set()).update(entry.tags)
     return {name: found for name, found in tags.items() if found}
@@ -79,13 +80,13 @@ def test_encodings(tmp_path, encoding, tag, rows):
 
 def test_other_tags_joined_by_an_unknown_mark_are_pointed_out(tmp_path):
     assert read(tmp_path, "a.jpg,cat/dog\nb.jpg,cat\nc.jpg,dog\n")["a.jpg"] == {"cat/dog"}
-    assert "'cat/dog'" in read_table(tmp_path / "tags.csv", NameIndex(NAMES)).notes[0]
+    assert "'cat/dog'" in read_table(tmp_path / "tags.csv", NameIndex(NAMES), Decoder()).notes[0]
 
 
 def test_spaces_separate_only_on_request(tmp_path):
     text = "image_name,tags\na,cat dog\nb,cat\nc,dog\n"
     assert read(tmp_path, text)["a.jpg"] == {"cat dog"}
-    assert "spaces" in read_table(tmp_path / "tags.csv", NameIndex(NAMES)).notes[0]
+    assert "spaces" in read_table(tmp_path / "tags.csv", NameIndex(NAMES), Decoder()).notes[0]
     assert read(tmp_path, text, split_on_spaces=True)["a.jpg"] == {"cat", "dog"}
 
 
@@ -114,7 +115,7 @@ def test_cells_that_could_be_misread(tmp_path, text, names, expected):
 
 def test_a_split_column_is_no_tag(tmp_path):
     (tmp_path / "t.csv").write_text("file,animal,split\na.jpg,cat,Training\nb.jpg,train,valid\n")
-    entries = read_table(tmp_path / "t.csv", NameIndex(NAMES)).entries
+    entries = read_table(tmp_path / "t.csv", NameIndex(NAMES), Decoder()).entries
     assert [(entry.tags, entry.split) for entry in entries] == [(("cat",), "train"), (("train",), "val")]
 
 
@@ -153,7 +154,7 @@ def test_a_table_over_the_limit_is_refused(tmp_path):
     with (tmp_path / "t.csv").open("wb") as file:
         file.truncate(2**30)
     with pytest.raises(StudioError, match="limit is 64 MB"):
-        read_table(tmp_path / "t.csv", NameIndex(NAMES))
+        read_table(tmp_path / "t.csv", NameIndex(NAMES), Decoder())
 
 
 TAGS = st.sets(st.sampled_from(["cat", "traffic light", "a/b", "<b>&", "=1+1", "..", "CON", "猫", 'a "b"']), min_size=1)

@@ -1,6 +1,6 @@
 import pytest
 
-from wsolstudio.formats.text import UnknownEncoding, decode_text
+from wsolstudio.formats.text import Decoder, UnknownEncoding
 
 WESTERN = "vélo chèvre bête château garçon cœur maïs Bär Straße Äpfel niño pájaro maçã cão balões bjørn ræv får caffè"
 OTHERS = {
@@ -23,24 +23,24 @@ def table(tag):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
 def test_what_excel_saves_in_the_west_needs_no_option(encoding):
     for text in map(table, [*WESTERN.split(), "Ann\N{RIGHT SINGLE QUOTATION MARK}s “big” cat at 20°C, 5 €"]):
-        assert decode_text(text.encode(encoding), None, "t.csv") == text
+        assert Decoder().decode(text.encode(encoding), "t.csv") == text
 
 
 @pytest.mark.parametrize("encoding", OTHERS)
 def test_one_word_in_another_code_page_is_refused_until_that_is_named(encoding):
     for text in map(table, OTHERS[encoding].split()):
         with pytest.raises(UnknownEncoding, match=r"t\.csv.*UTF-8.*--encoding"):
-            decode_text(text.encode(encoding), None, "t.csv")
-        assert decode_text(text.encode(encoding), encoding, "t.csv") == text
+            Decoder().decode(text.encode(encoding), "t.csv")
+        assert Decoder(encoding).decode(text.encode(encoding), "t.csv") == text
 
 
 @pytest.mark.parametrize("named", [None, "windows-1251", "shift_jis"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_unicode_is_read_as_such_whatever_is_named(encoding, named):
     for text in ("é", "猫", "🐱", "a\u200b", table("кошка")):
-        assert decode_text(text.encode(encoding), named, "t.csv") == text
+        assert Decoder(named).decode(text.encode(encoding), "t.csv") == text
 
 
 def test_an_encoding_that_does_not_fit_is_named():
     with pytest.raises(UnknownEncoding, match="nor cp932"):
-        decode_text("é,".encode("cp1252"), "cp932", "t.csv")
+        Decoder("cp932").decode("é,".encode("cp1252"), "t.csv")

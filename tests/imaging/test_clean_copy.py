@@ -1,5 +1,6 @@
 import io
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
@@ -83,6 +84,12 @@ def test_other_pictures_become_real_jpegs_of_what_was_shown(tmp_path, name, mode
     drawn("L" if mode == "I;16" else "RGB").convert(mode).save(tmp_path / name, pnginfo=text, **private())
     image = cleaned(tmp_path / name)
     assert np.abs(np.asarray(image, int) - read_pixels(identify(tmp_path / name))).mean() < 4
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_twelve_bits_of_colour_in_sixteen_do_not_come_out_black(tmp_path, name):
+    cv2.imwrite(str(tmp_path / name), np.asarray(drawn())[..., ::-1].astype(np.uint16) << 4)
+    assert np.abs(np.asarray(cleaned(tmp_path / name), dtype=int) - np.asarray(drawn())).mean() < 2
 
 
 def test_a_jpeg_without_its_last_bytes_comes_out_whole(tmp_path):

@@ -1,7 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from sqlite_utils import Migrations
@@ -156,3 +156,17 @@ def test_no_project_is_made_unasked_or_left_by_a_failure(tmp_path, store):
             raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == [store.folder]
     assert len(store.photos) == 4
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [(r"\\nas\photos\a b?", "file:////nas/photos/a%20b%3F"), (r"C:\100%\#1", "file:///C:/100%25/%231")],
+)
+def test_a_windows_path_gives_a_uri_without_a_host(path, uri):
+    assert file.sqlite_uri(PureWindowsPath(path)) == uri
+
+
+def test_an_sqlite_that_is_too_old_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StudioError, match=r"needs 3\.35"):
+        Store(tmp_path / "project", create=True)

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.export_support import CAT, FORMATS, empty_on_disk, export_to, photo_on_disk
 from wsolstudio import Project
 from wsolstudio.core.tag import Tag
 from wsolstudio.formats.annotations import annotation_format
+from wsolstudio.imaging.masks import encode_mask
 from wsolstudio.workflows.export_plan import ExportOptions
 from wsolstudio.workflows.import_plan import ImportOptions
 
@@ -61,3 +63,23 @@ def test_an_export_among_the_photos_is_not_imported_with_them(photos, tmp_path):
             "dog/1.jpg": ("dog",),
             "猫.jpg": (),
         }
+
+
+def test_masks_come_back_and_outlast_an_import_without_them(tmp_path):
+    mask = encode_mask(np.tri(32, 40, dtype=bool))
+    photos = [photo_on_disk(tmp_path / "photos", "a.jpg", [replace(CAT, mask=mask)])]
+    export_to(tmp_path / "plain", photos, format="coco")
+    export_to(tmp_path / "masked", photos, format="coco", masks="grabcut")
+    with Project(tmp_path / "project", create=True) as project:
+        for annotations, expected in (("plain", None), ("masked", mask), ("plain", mask)):
+            project.import_photos(tmp_path / "photos", ImportOptions(boxes=tmp_path / annotations))
+            assert [each.box.mask for each in project.boxes.find()] == [expected]
+
+
+def test_the_split_that_came_with_boxes_outlasts_importing_again(photos, tmp_path):
+    export_to(tmp_path / "out", photos)
+    with Project(tmp_path / "project", create=True) as project:
+        project.import_photos(tmp_path / "photos", ImportOptions(boxes=tmp_path / "out"))
+        for _ in range(2):
+            project.import_again()
+            assert described(project.photos) == described(photos)

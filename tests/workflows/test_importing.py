@@ -309,6 +309,24 @@ def test_tags_in_a_code_page_stop_the_import_until_it_is_named_once(store, tmp_p
     assert tags_of(store) == {"a.jpg": ["кошка"]}
 
 
+@pytest.mark.parametrize("source", IN_A_CODE_PAGE)
+def test_tags_that_pass_for_western_ones_are_shown_and_can_be_put_right(store, tmp_path, source):
+    photo, cat, notes = save(tmp_path / "trip/a.jpg"), "katė".encode("cp1257"), []
+    for name, content in (IN_A_CODE_PAGE[source] or {"a.jpg": with_iptc(photo.read_bytes(), cat)}).items():
+        photo.with_name(name).write_bytes(content.replace(CAT, cat))
+    import_photos(store, photo.parent, monitor=Monitor(on_note=notes.append))
+    assert [note for note in notes if "Windows-1252: katë" in note and "--encoding" in note]
+    report = import_photos(store, photo.parent, ImportOptions(encoding="cp1257"))
+    assert (tags_of(store), report.plan.guessed_tags) == ({"a.jpg": ["katė"]}, ())
+
+
+def test_the_encoding_that_xml_declares_needs_no_option(store, tmp_path):
+    xml = b'<?xml version="1.0" encoding="windows-1251"?>' + IN_A_CODE_PAGE["voc"]["a.xml"]
+    save(tmp_path / "trip/a.jpg").with_suffix(".xml").write_bytes(xml)
+    import_photos(store, tmp_path / "trip")
+    assert tags_of(store) == {"a.jpg": ["кошка"]}
+
+
 def test_a_code_page_in_what_is_not_read_stops_nothing(store, pets):
     (pets / "prices.csv").write_bytes(CAT)
     (pets / "cat/a.jpg").write_bytes(with_iptc((pets / "cat/a.jpg").read_bytes(), CAT))
@@ -332,8 +350,8 @@ def test_options_may_be_text_and_are_checked(store, pets):
     (pets / "t.csv").write_text("a.jpg,lion\n")
     import_photos(store, pets, ImportOptions(tag_source="table", tags=str(pets / "t.csv"), roles={"lion": "ignored"}))
     assert store.tags.names(Role.IGNORED) == ["lion"]
-    for options in ({"tag_source": "exif"}, {"roles": {"lion": "cat"}}, {"encoding": "klingon"}):
-        with pytest.raises(StudioError, match=r"exif|cat|klingon"):
+    for options in ({"tag_source": "exif"}, {"roles": {"lion": "cat"}}, {"encoding": "klingon"}, {"encoding": "hex"}):
+        with pytest.raises(StudioError, match=r"exif|cat|klingon|hex"):
             ImportOptions(**options)
 
 
@@ -341,6 +359,13 @@ def test_invisible_marks_make_no_second_tag(store, pets):
     (pets / "t.csv").write_text("a.jpg,li\xadon\u200b;\u200eox\nb.jpg,lion;ox\n", encoding="utf-8")
     import_photos(store, pets, ImportOptions(tags=pets / "t.csv"))
     assert store.tags.names() == ["lion", "ox"]
+
+
+def test_a_table_in_place_of_the_folder_and_a_level_too_deep_are_explained(pets):
+    (pets / "t.csv").write_text("a.jpg,lion\n")
+    with pytest.raises(StudioError, match="--tags"):
+        scan(pets / "t.csv")
+    assert "No photo lies 3 folders deep" in scan(pets, ImportOptions(TagSource.FOLDERS, folder_level=3)).notes[0]
 
 
 def test_boxes_that_hold_none_are_refused(store, pets):

@@ -1,11 +1,14 @@
 """What the readers of VOC, COCO and YOLO annotations give."""
 
 from dataclasses import dataclass, replace
+from itertools import repeat
 
-from wsolstudio.core.box import Box, Rect
+from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.geometry import clip
 from wsolstudio.core.picture import Picture
+from wsolstudio.formats.frame import Frame
+from wsolstudio.formats.outlines import Outline
 from wsolstudio.imaging.files import is_raw, reading
 from wsolstudio.imaging.stills import open_still, orientation
 
@@ -31,6 +34,8 @@ class AnnotatedPhoto:
     """As the file has them. Use `boxes_on`."""
     stated_size: tuple[float, float] | None = None
     """The width and height in which they are measured. None if the file does not say."""
+    outlines: tuple[Outline | None, ...] = ()
+    """One for each box, if the format has them."""
 
     def boxes_on(self, picture: Picture, keep_flat: bool = False) -> tuple[Box, ...]:
         """The boxes, as a person's, in the picture's own upright pixels and inside it.
@@ -38,32 +43,42 @@ class AnnotatedPhoto:
         Those of no area, which a stray click leaves, are dropped unless `keep_flat`.
         Raises StudioError if they were drawn on a picture of another shape.
         """
+        return tuple(box for box, _ in self._placed(picture, keep_flat))
+
+    def masked_boxes_on(self, picture: Picture) -> tuple[Box, ...]:
+        """As `boxes_on`, with a mask for each box that has an outline."""
+        placed = self._placed(picture, keep_flat=False)
+        return tuple(
+            replace(box, mask=self._frame(picture).mask(outline, box.rect)) if outline else box
+            for box, outline in placed
+        )
+
+    def _placed(self, picture: Picture, keep_flat: bool) -> list[tuple[Box, Outline | None]]:
         if not self.stated_boxes:
-            return ()
-        width, height = self.stated_size or (picture.width, picture.height)
-        rects = [box.rect for box in self.stated_boxes]
-        if self.stated_size != FRACTIONS and not _same_shape(width, height, picture):
-            turn = _orientation(picture)
-            if turn < 5 or not _same_shape(height, width, picture):
-                raise StudioError(
-                    f"The boxes of {self.names[0]} were drawn on a picture of {width:g} x {height:g} pixels, "
-                    f"and {picture.path.name} has {picture.width} x {picture.height}."
-                )
-            # The tool that drew them ignored the photo's EXIF orientation.
-            width, height = height, width
-            rects = [_upright(rect, turn, width, height) for rect in rects]
-        across, down = picture.width / width, picture.height / height
-        boxes = []
-        for box, (x0, y0, x1, y1) in zip(self.stated_boxes, rects, strict=True):
-            rect = clip((x0 * across, y0 * down, x1 * across, y1 * down), picture.width, picture.height)
-            flat = x0 == x1 or y0 == y1
-            if (rect[0] < rect[2] and rect[1] < rect[3]) or (flat and keep_flat):
-                boxes.append(replace(box, rect=rect))
+            return []
+        frame, placed = self._frame(picture), []
+        for box, outline in zip(self.stated_boxes, self.outlines or repeat(None), strict=False):
+            x0, y0, x1, y1 = rect = clip(frame.to_picture(box.rect), picture.width, picture.height)
+            flat = box.rect[0] == box.rect[2] or box.rect[1] == box.rect[3]
+            if (x0 < x1 and y0 < y1) or (flat and keep_flat):
+                placed.append((replace(box, rect=rect), outline))
             elif not flat:
                 raise StudioError(f"A box of {box.tag!r} lies outside {picture.path.name}.")
-        if not boxes:
+        if not placed:
             raise StudioError(f"The boxes of {picture.path.name} have no area.")
-        return tuple(boxes)
+        return placed
+
+    def _frame(self, picture: Picture) -> Frame:
+        width, height = self.stated_size or (picture.width, picture.height)
+        if self.stated_size == FRACTIONS or _same_shape(width, height, picture):
+            return Frame(picture.width / width, picture.height / height, picture)
+        turn = _orientation(picture)
+        if turn < 5 or not _same_shape(height, width, picture):
+            raise StudioError(
+                f"The boxes of {self.names[0]} were drawn on a picture of {width:g} x {height:g} pixels, "
+                f"and {picture.path.name} has {picture.width} x {picture.height}."
+            )
+        return Frame(picture.width / height, picture.height / width, picture, turn)
 
 
 @dataclass(frozen=True)
@@ -86,13 +101,3 @@ def _orientation(picture: Picture) -> int:
         return 1
     with reading(picture.path), open_still(picture.path) as image:
         return orientation(image)
-
-
-def _upright(rect: Rect, turn: int, width: float, height: float) -> Rect:
-    """For the orientations 5 to 8, which swap the sides. The size is the upright one."""
-    y0, x0, y1, x1 = rect
-    if turn in (6, 7):
-        x0, x1 = width - x1, width - x0
-    if turn in (7, 8):
-        y0, y1 = height - y1, height - y0
-    return x0, y0, x1, y1

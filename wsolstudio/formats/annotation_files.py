@@ -13,7 +13,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import tidy_tag
 from wsolstudio.formats.folders import split_named
 from wsolstudio.formats.manifest import MANIFEST, is_export
-from wsolstudio.formats.text import UnknownEncoding
+from wsolstudio.formats.text import Decoder, UnknownEncoding
 
 T = TypeVar("T")
 
@@ -30,8 +30,8 @@ class Malformed(Exception):
 class AnnotationFiles:
     """The files at or below a path that may hold annotations."""
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self.encoding = encoding
+    def __init__(self, path: Path, decoder: Decoder) -> None:
+        self.decoder = decoder
         self.path = Path(os.path.abspath(path))  # noqa: PTH100 (`resolve` would lose the names of linked folders)
         self.root = self.path if self.path.is_dir() else self.path.parent
         self._by_suffix = defaultdict(list)

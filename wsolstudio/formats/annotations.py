@@ -9,6 +9,7 @@ from wsolstudio.formats.annotated import AnnotatedPhoto, Annotations
 from wsolstudio.formats.annotation_files import AnnotationFiles
 from wsolstudio.formats.coco import holds_coco, read_coco
 from wsolstudio.formats.manifest import Origin, is_export, origins
+from wsolstudio.formats.text import Decoder
 from wsolstudio.formats.voc import holds_voc, read_voc
 from wsolstudio.formats.yolo import holds_yolo, read_yolo
 
@@ -19,16 +20,16 @@ _FORMATS = {"VOC": (holds_voc, read_voc), "COCO": (holds_coco, read_coco), "YOLO
 def annotation_format(path: Path) -> str | None:
     """Which of "VOC", "COCO" and "YOLO" the file or folder holds, if any. It parses nothing, and raises nothing."""
     try:
-        return _format_of(AnnotationFiles(path)) if path.exists() else None
+        return _format_of(AnnotationFiles(path, Decoder())) if path.exists() else None
     except OSError:
         return None
 
 
-def read_annotations(path: Path, encoding: str | None = None) -> Annotations:
+def read_annotations(path: Path, decoder: Decoder | None = None) -> Annotations:
     """Raises StudioError if there are none at the path, or if none of them can be read."""
     try:
         path.stat()
-        files = AnnotationFiles(path, encoding)
+        files = AnnotationFiles(path, decoder or Decoder())
         if (name := _format_of(files)) is None:
             raise StudioError(
                 f"There are no annotations in {path}. Give a COCO JSON file, or the folder of a VOC or YOLO data set."

@@ -1,7 +1,6 @@
 """COCO: one JSON file a split, with boxes as x, y, width and height."""
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -26,7 +25,7 @@ from wsolstudio.formats.annotation_files import (
     write_lines,
 )
 from wsolstudio.formats.manifest import MANIFEST
-from wsolstudio.formats.text import read_text
+from wsolstudio.formats.outlines import Outline, Polygons, mask_record, read_segmentation
 
 MAX_FILE_BYTES = 2**30
 
@@ -53,7 +52,7 @@ class CocoExporter:
             )
             for box in photo.boxes:
                 item = box_record(box, next(item_ids), image_id, classes[box.tag])
-                items[photo.split].append(item | _mask_record(box, photo))
+                items[photo.split].append(item | mask_record(box, photo.width, photo.height))
         for split in dataset.splits:
             content = {
                 "info": {"description": f"The {split} split of a WSOL Studio export"},
@@ -76,28 +75,6 @@ def box_record(box: Box, id_: int, image_id: int, category_id: int) -> Record:
         "area": round(width * height, 4),
         "iscrowd": int(box.crowd),
         "difficult": int(box.difficult),
-    }
-
-
-def _mask_record(box: Box, photo: ExportedPhoto) -> Record:
-    """As run lengths, which keep holes and thin parts that polygons lose."""
-    if box.mask is None:
-        return {}
-    import numpy as np
-    from PIL import Image
-    from pycocotools import mask as run_lengths
-
-    from wsolstudio.imaging.masks import decode_mask
-
-    (left, top), (right, bottom) = map(math.floor, box.rect[:2]), map(math.ceil, box.rect[2:])
-    levels = Image.fromarray(decode_mask(box.mask).astype(np.uint8) * 255)
-    inside = np.asarray(levels.resize((right - left, bottom - top), Image.Resampling.BILINEAR)) > 127
-    whole = np.zeros((photo.height, photo.width), np.uint8, order="F")
-    whole[top:bottom, left:right] = inside if inside.any() else 1  # COCOeval would never match an object of no area.
-    encoded = run_lengths.encode(whole)
-    return {
-        "segmentation": {"size": [photo.height, photo.width], "counts": encoded["counts"].decode()},
-        "area": int(run_lengths.area(encoded)),
     }
 
 
@@ -129,7 +106,7 @@ def read_coco(files: AnnotationFiles) -> Annotations:
 
 def _read_file(file: Path, files: AnnotationFiles) -> Annotations:
     try:
-        content = json.loads(read_text(file, files.encoding, MAX_FILE_BYTES), object_hook=_without_outline)
+        content = json.loads(files.decoder.read(file, MAX_FILE_BYTES), object_hook=_with_outline)
     except (ValueError, RecursionError) as error:
         raise Malformed(f"it is not valid JSON ({error})") from error
     images, categories = _by_id(content, "images"), _by_id(content, "categories")
@@ -167,10 +144,10 @@ def _refuse_corners(photos: Iterable[AnnotatedPhoto]) -> None:
         raise Malformed("each bbox seems to be two corners, and COCO's are x, y, width and height")
 
 
-def _without_outline(record: Record) -> Record:
-    """Outlines are most of a large file, and would fill the memory."""
-    if record.get("bbox"):
-        record.pop("segmentation", None)
+def _with_outline(record: Record) -> Record:
+    """Outlines are most of a large file, so each is made compact as soon as it is parsed."""
+    if "segmentation" in record:
+        record["segmentation"] = read_segmentation(record["segmentation"])
     return record
 
 
@@ -204,12 +181,14 @@ def _read_photo(
         raise Malformed("it has no file_name")
     name = name.replace("\\", "/").strip()
     tags, boxes = [], []
+    outlines: list[Outline | None] = []
     for item in items:
         if (tag := classes.get(category := _id(item.get("category_id")))) is None:
             raise Malformed(f"its category_id {category[:40]} is of no category")
         tags.append(tag)
         if box := _read_box(item, tag):
             boxes.append(box)
+            outlines.append(item.get("segmentation"))
     # Each split's folder may have its own file, and its own 1.jpg.
     folder = file.parent.parent if file.parent.name.lower() == "annotations" else file.parent
     prefix = "" if files.root.is_relative_to(folder) else f"{files.name_of(folder)}/"
@@ -219,6 +198,7 @@ def _read_photo(
         boxed=len(boxes) == len(tags),
         stated_boxes=tuple(boxes),
         stated_size=size_or_none(image.get("width"), image.get("height")),
+        outlines=tuple(outlines),
     )
 
 
@@ -232,8 +212,10 @@ def _read_box(item: Record, tag: str) -> Box | None:
         if max(x + width, y + height) <= 1.001 and 0 < min(width, height) < 1:
             raise Malformed(f"the bbox of {tag!r} is in fractions, and COCO's are in pixels")
         rect = x, y, x + width, y + height
-    elif isinstance(outline, list) and outline and all(isinstance(part, list) and len(part) > 3 for part in outline):
-        xs, ys = ([number(value, "a polygon's point") for part in outline for value in part[at::2]] for at in (0, 1))
+    elif isinstance(outline, Polygons):
+        xs, ys = (
+            [number(value, "a polygon's point") for part in outline.parts for value in part[at::2]] for at in (0, 1)
+        )
         rect = min(xs), min(ys), max(xs), max(ys)
     else:
         return None

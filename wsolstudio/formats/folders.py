@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wsolstudio.core.tag import tag_key
 from wsolstudio.formats.roles import role_by_name
-from wsolstudio.formats.text import decode_text
+from wsolstudio.formats.text import Decoder
 
 _SPLIT = re.compile(r"(?:(train)(?:ing)?|(val)(?:id|idation)?|(test)(?:ing)?)(?:[ _-]?(?:set|data|images|\d{4}))?")
 _CONTAINERS = frozenset({"images", "jpegimages", "photos", "clips", "dcim", "vocdevkit", "voc2007", "voc2012"})
@@ -46,10 +46,10 @@ def place_folders(folders: Iterable[str]) -> dict[str, Placing]:
     return {folder: place(parts) for folder, parts in paths.items()}
 
 
-def folder_tag(folder: str, encoding: str | None) -> str:
+def folder_tag(folder: str, decoder: Decoder) -> str:
     """A disk from an older system may name its folders in another encoding than this one expects."""
     name = os.fsencode(folder)
-    return folder if folder.isprintable() else decode_text(name, encoding, f"The folder name {name!r}")
+    return folder if folder.isprintable() else decoder.decode(name, f"The folder name {name!r}")
 
 
 def _levels(parts: tuple[str, ...]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import tag_key, tidy_tag
-from wsolstudio.formats.text import UnknownEncoding, decode_text
+from wsolstudio.formats.text import Decoder, UnknownEncoding
 from wsolstudio.imaging.metadata import Metadata
 
 MAX_XMP_BYTES = 32 * 2**20
@@ -50,12 +50,12 @@ class Keywords:
     _garbled: UnknownEncoding | None = None
     _in_xmp: bool = False
 
-    def add_metadata(self, metadata: Metadata, encoding: str | None = None) -> None:
+    def add_metadata(self, metadata: Metadata, decoder: Decoder) -> None:
         """Raises StudioError if the XMP cannot be read, after taking the rest."""
         self._flat += metadata.windows_keywords.split(";")
         for keyword in metadata.iptc_keywords:
             try:
-                text = decode_text(keyword, encoding, f"The IPTC keyword {keyword[:_IPTC_MOST_BYTES]!r}")
+                text = decoder.decode(keyword, f"The IPTC keyword {keyword[:_IPTC_MOST_BYTES]!r}")
                 (self._cut_short if len(keyword) == _IPTC_MOST_BYTES else self._flat).append(text)
             except UnknownEncoding as error:
                 self._garbled = error

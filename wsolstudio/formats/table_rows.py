@@ -15,7 +15,7 @@ from typing import NamedTuple
 from wsolstudio.core.errors import StudioError
 from wsolstudio.formats import headings
 from wsolstudio.formats.names import NameIndex, has_picture_suffix
-from wsolstudio.formats.text import INVISIBLE, decode_text, read_bytes
+from wsolstudio.formats.text import INVISIBLE, Decoder, read_bytes
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 10_000
@@ -44,11 +44,11 @@ class Grid:
     separator: str
 
 
-def read_grid(path: Path, index: NameIndex, encoding: str | None) -> Grid:
+def read_grid(path: Path, index: NameIndex, decoder: Decoder) -> Grid:
     data = read_bytes(path)
     if path.suffix.lower() in _WORKBOOKS or data.startswith(b"PK\x03\x04"):
         raise StudioError(f"{path} is a workbook. Save it as CSV, and give that file.")
-    text = decode_text(data, encoding, path).rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
+    text = decoder.decode(data, path).rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_ROWS:
         raise StudioError(f"{path} has too many rows: the limit is {MAX_ROWS:,}.")
     separator, column = _find_photo_column(path, text, index)

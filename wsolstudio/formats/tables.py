@@ -12,6 +12,7 @@ from wsolstudio.formats.names import NameIndex, has_picture_suffix
 from wsolstudio.formats.table_cells import flag, is_plain_flag, listed_tags
 from wsolstudio.formats.table_checks import UnclearTable, refuse_unclear_rows
 from wsolstudio.formats.table_rows import Grid, Row, read_grid
+from wsolstudio.formats.text import Decoder
 
 _FIGURES = re.compile(r"[-+]?\d[-+\d.,:/ eETZ]*")
 
@@ -30,9 +31,9 @@ class Table:
     notes: list[str]
 
 
-def read_table(path: Path, index: NameIndex, split_on_spaces: bool = False, encoding: str | None = None) -> Table:
+def read_table(path: Path, index: NameIndex, decoder: Decoder, split_on_spaces: bool = False) -> Table:
     """Raises StudioError if it names none of the photos in the index, or if its meaning is not clear."""
-    grid = read_grid(path, index, encoding)
+    grid = read_grid(path, index, decoder)
     grid = replace(grid, rows=[row for row in _gather_spilled_lists(grid) if row.cells != grid.header])
     rows = [row for row in grid.rows if row.cell(grid.photo_column)]
     # Rows of totals and remarks have no say in what a column is.

@@ -29,34 +29,60 @@ class UnknownEncoding(StudioError):
     """Text that would come out garbled."""
 
 
-def decode_text(data: bytes, encoding: str | None, what: object) -> str:
-    """`encoding` is the user's word on text that is not Unicode. `what` names the text in an error."""
-    if data.isascii() and b"\0" not in data:  # Spares the library's work for each of 100,000 label files.
-        return data.decode()
-    from charset_normalizer import from_bytes
+class Decoder:
+    """Turns the bytes of one import into text, and remembers where it had to guess."""
 
-    # The library's ranking needs prose, and a list of file names has none.
-    order = [*_UNICODE, encoding] if encoding else [*_UNICODE, *_UNSTATED]
-    reading = min(
-        from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False),
-        key=lambda each: ("\0" in str(each)[:2], each.encoding not in _UNICODE, each.encoding != "cp1252"),
-        default=None,
-    )
-    if reading is not None and (encoding or reading.encoding in _UNICODE or _is_western(str(reading))):
-        return str(reading)
-    raise UnknownEncoding(
-        f"{what} is neither Unicode nor {encoding or 'clearly Windows-1252'}, and would come out garbled. Save it as "
-        "UTF-8, or name its encoding with --encoding: cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese), "
-        "gbk (Chinese), mac_roman, cp850 (DOS), cp1252 or any other."
-    )
+    def __init__(self, encoding: str | None = None) -> None:
+        """`encoding` is the user's word on text that is not Unicode."""
+        check_encoding(encoding)
+        self.encoding = encoding
+        self._guessed: set[str] = set()
+
+    def decode(self, data: bytes, what: object, declared: str | None = None) -> str:
+        """`what` names the text in an error. `declared` is the encoding that it claims for itself."""
+        if data.isascii() and b"\0" not in data:  # Spares the library's work for each of 100,000 label files.
+            return data.decode()
+        from charset_normalizer import from_bytes
+
+        encoding = self.encoding or (declared if declared and _is_encoding(declared) else None)
+        # The library's ranking needs prose, and a list of file names has none.
+        order = [*_UNICODE, encoding] if encoding else [*_UNICODE, *_UNSTATED]
+        reading = min(
+            from_bytes(data, cp_isolation=order, threshold=math.inf, preemptive_behaviour=False),
+            key=lambda each: ("\0" in str(each)[:2], each.encoding not in _UNICODE, each.encoding != "cp1252"),
+            default=None,
+        )
+        if reading is not None:
+            if encoding or reading.encoding in _UNICODE:
+                return str(reading)
+            if all(map(_WESTERN_WORD.fullmatch, words := set(_ACCENTED_WORD.findall(str(reading))))):
+                self._guessed.update(words if reading.encoding == "cp1252" else ())
+                return str(reading)
+        raise UnknownEncoding(
+            f"{what} is neither Unicode nor {encoding or 'clearly Windows-1252'}, and would come out garbled. Save it "
+            "as UTF-8, or name its encoding with --encoding: cp1250 (Central European), cp1251 (Cyrillic), cp932 "
+            "(Japanese), gbk (Chinese), mac_roman, cp850 (DOS), cp1252 or any other."
+        )
+
+    def read(self, path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
+        return self.decode(read_bytes(path, most_bytes), path)
+
+    def has_guessed(self, tag: str) -> bool:
+        """Whether it has a word that was taken for Windows-1252. The Lithuanian "katė" passes for "katë"."""
+        return not self._guessed.isdisjoint(_ACCENTED_WORD.findall(tag))
 
 
-def _is_western(text: str) -> bool:
-    return all(map(_WESTERN_WORD.fullmatch, set(_ACCENTED_WORD.findall(text))))
+def check_encoding(name: str | None) -> None:
+    if name and not _is_encoding(name):
+        raise StudioError(f"There is no encoding {name!r}. Give one such as cp1250 or shift_jis.")
 
 
-def read_text(path: Path, encoding: str | None, most_bytes: int = MAX_TEXT_BYTES) -> str:
-    return decode_text(read_bytes(path, most_bytes), encoding, path)
+def _is_encoding(name: str) -> bool:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        return False
+    return True
 
 
 def read_bytes(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> bytes:

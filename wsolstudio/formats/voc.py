@@ -29,13 +29,15 @@ from wsolstudio.formats.annotation_files import (
     write_lines,
 )
 from wsolstudio.formats.file_names import tag_file_name
-from wsolstudio.formats.text import read_text
+from wsolstudio.formats.text import Decoder, read_bytes
 
 MAX_FILE_BYTES = 32 * 2**20
 
 _YEAR = PurePosixPath("VOCdevkit/VOC2012")
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_CODE_PAGE = re.compile(rb"""\s*<\?xml[^>]{,40}encoding\s*=\s*["'](?!utf)([\w-]{1,40})""", re.IGNORECASE)
+"""A declared UTF-8 is often untrue, and needs no declaring where it is true."""
 _LIST_NAME = re.compile(r"(?:(?P<tag>.+)_)?(?P<split>trainval|train|val|test)", re.IGNORECASE)
 
 
@@ -116,7 +118,7 @@ def read_voc(files: AnnotationFiles) -> Annotations:
     listed_side: dict[tuple[Path, str], str] = {}
     listed_tags: dict[tuple[Path, str], dict[str, None]] = defaultdict(dict)
     for file, tag, split in _lists(files):
-        read = partial(_read_tag_list if tag else _read_id_list, encoding=files.encoding)
+        read = partial(_read_tag_list if tag else _read_id_list, decoder=files.decoder)
         for id_, present in files.read_each([file], read, notes).get(file, ()):
             entry = file.parents[2], id_
             if split != "trainval":
@@ -145,20 +147,23 @@ def _lists(files: AnnotationFiles) -> Iterator[tuple[Path, str | None, str]]:
             yield file, unquote(name["tag"] or "").strip() or None, name["split"].lower()
 
 
-def _read_id_list(file: Path, encoding: str | None) -> list[tuple[str, bool]]:
-    return [(line.strip(), True) for line in read_text(file, encoding, MAX_FILE_BYTES).splitlines() if line.strip()]
+def _read_id_list(file: Path, decoder: Decoder) -> list[tuple[str, bool]]:
+    return [(line.strip(), True) for line in decoder.read(file, MAX_FILE_BYTES).splitlines() if line.strip()]
 
 
-def _read_tag_list(file: Path, encoding: str | None) -> list[tuple[str, bool]]:
-    rows = [re.fullmatch(r"(.*\S)\s+([+-]?1|0)", line) for line, _ in _read_id_list(file, encoding)]
+def _read_tag_list(file: Path, decoder: Decoder) -> list[tuple[str, bool]]:
+    rows = [re.fullmatch(r"(.*\S)\s+([+-]?1|0)", line) for line, _ in _read_id_list(file, decoder)]
     if not all(rows):
         raise Malformed("each line should be an id and then 1, 0 or -1")
     return [(row[1], row[2] != "-1") for row in rows if row]
 
 
 def _read_photo(xml: Path, files: AnnotationFiles) -> AnnotatedPhoto:
+    data = read_bytes(xml, MAX_FILE_BYTES)
+    declared = _CODE_PAGE.match(data)
+    text = files.decoder.decode(data, xml, declared[1].decode() if declared else None)
     try:
-        root = fromstring(read_text(xml, files.encoding, MAX_FILE_BYTES).strip())
+        root = fromstring(text.strip())
     except DefusedXmlException as error:
         raise Malformed("it declares XML entities, which are not expanded") from error
     except (ParseError, ValueError) as error:

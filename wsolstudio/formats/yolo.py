@@ -24,7 +24,8 @@ from wsolstudio.formats.annotation_files import (
     tags_of,
     write_lines,
 )
-from wsolstudio.formats.text import read_text
+from wsolstudio.formats.outlines import Outline, read_segmentation
+from wsolstudio.formats.text import Decoder
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_CLASS_FILE_BYTES = 2**20
@@ -117,19 +118,20 @@ def read_yolo(files: AnnotationFiles) -> Annotations:
             "Put a data.yaml with `names`, or a classes.txt with a name a line, beside them."
         )
     if class_file == files.path:
-        files = AnnotationFiles(files.root, files.encoding)
+        files = AnnotationFiles(files.root, files.decoder)
     texts = [file for file in files.ending(".txt") if not _is_class_file(file)]
     # The nearest names count: labelImg keeps a list in each folder, and a folder may hold several data sets.
     names_in = {file.parent: file for file in reversed([class_file, *filter(_is_class_file, _class_places(files))])}
-    named = {file: _read_classes(file, files.encoding) for file in names_in.values()}
+    named = {file: _read_classes(file, files.decoder) for file in names_in.values()}
     of_poses = {file for file in named if b"kpt_shape" in ends_of(file)}
 
     def read(file: Path) -> AnnotatedPhoto:
         nearest = next((names_in[folder] for folder in file.parents if folder in names_in), class_file)
-        boxes = tuple(_read_boxes(file, named[nearest], nearest in of_poses, files.encoding))
+        objects = list(_read_objects(file, named[nearest], nearest in of_poses, files.decoder))
+        boxes, outlines = tuple(box for box, _ in objects), tuple(outline for _, outline in objects)
         *folders, stem = files.name_of(file.with_suffix("")).split("/")
         name = "/".join([*("images" if folder.lower() == "labels" else folder for folder in folders), stem])
-        return AnnotatedPhoto((name,), tags_of(boxes), stated_boxes=boxes, stated_size=FRACTIONS)
+        return AnnotatedPhoto((name,), tags_of(boxes), stated_boxes=boxes, stated_size=FRACTIONS, outlines=outlines)
 
     # Lists of pictures and read-me files lie among the labels, so outside `labels` a file must look like one.
     label_folders = {file.parent for file in texts if not _in_labels_folder(file, files) and _starts_as_labels(file)}
@@ -153,8 +155,8 @@ def _starts_with_a_word(file: Path) -> bool:
     return re.match(rb"[^\w]*[A-Za-z]", ends_of(file, 64)) is not None
 
 
-def _read_classes(file: Path, encoding: str | None) -> dict[int, str]:
-    text = read_text(file, encoding, MAX_CLASS_FILE_BYTES)
+def _read_classes(file: Path, decoder: Decoder) -> dict[int, str]:
+    text = decoder.read(file, MAX_CLASS_FILE_BYTES)
     try:
         if file.suffix.lower() not in (".yaml", ".yml"):
             return dict(enumerate(_listed_classes(text.rstrip().splitlines())))
@@ -178,8 +180,10 @@ def _listed_classes(lines: list[str]) -> Iterator[str]:
         yield tag_named(re.sub(r"""^\s*(["'])(.+)\1\s*$""", r"\2", name))
 
 
-def _read_boxes(file: Path, classes: dict[int, str], keypoints: bool, encoding: str | None) -> Iterator[Box]:
-    for row, line in enumerate(read_text(file, encoding, MAX_FILE_BYTES).splitlines(), 1):
+def _read_objects(
+    file: Path, classes: dict[int, str], keypoints: bool, decoder: Decoder
+) -> Iterator[tuple[Box, Outline | None]]:
+    for row, line in enumerate(decoder.read(file, MAX_FILE_BYTES).splitlines(), 1):
         fields = line.partition("#")[0].split()
         if len(fields) == 1:
             fields = fields[0].split(",")
@@ -197,4 +201,4 @@ def _read_boxes(file: Path, classes: dict[int, str], keypoints: bool, encoding: 
             raise Malformed(f"line {row} has {len(fields)} values, which are neither a box nor a polygon")
         if max(map(abs, values)) > 1.5:
             raise Malformed(f"line {row} has values above 1, and YOLO's are fractions of the picture")
-        yield given_box(classes[int(index)], rect)
+        yield given_box(classes[int(index)], rect), read_segmentation([values])

@@ -9,7 +9,7 @@ from wsolstudio.imaging import jpeg
 from wsolstudio.imaging.files import Unreadable, is_raw, reading
 from wsolstudio.imaging.identity import identify
 from wsolstudio.imaging.pixels import read_pixels
-from wsolstudio.imaging.stills import is_jpeg, open_still, orientation, upright
+from wsolstudio.imaging.stills import is_jpeg, load_samples, open_still, orientation, upright
 
 MAX_JPEG_SIDE = 65_500
 
@@ -26,12 +26,13 @@ def clean_jpeg(picture: Picture) -> bytes:
     with reading(path):
         if picture.frame is None and not is_raw(path):
             with open_still(path, for_decoding=True) as image:
+                faint = not is_jpeg(image) and load_samples(path, image) is not None
                 turn, profile = orientation(image), image.info.get("icc_profile") or b""
                 if is_jpeg(image) and turn == 1 and image.mode in ("RGB", "L"):
                     parts = list(jpeg.coded_parts(path.read_bytes()))
                     if parts[-1] == jpeg.END:
                         return _stripped(parts, profile, "jfif" in image.info)
-                if image.mode == "RGB" and not image.has_transparency_data:
+                if image.mode == "RGB" and not image.has_transparency_data and not faint:
                     return _encoded(upright(image, turn), profile)
         return _encoded(Image.fromarray(read_pixels(picture)), b"")
 

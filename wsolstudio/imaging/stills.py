@@ -91,6 +91,7 @@ def load_samples(path: Path, image: Image.Image) -> NDArray[np.uint16] | None:
     """Decodes the image, and returns its colours in full if they are too faint for the 8 bits that Pillow keeps.
 
     That is so where a sensor put 10 to 14 bits into 16. The low bytes come from decoding in the other byte order.
+    Call it before anything that may decode the image, as reading a PNG's orientation does.
     """
     tiles = list(getattr(image, "tile", ()))
     image.load()

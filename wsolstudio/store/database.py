@@ -13,7 +13,7 @@ import sqlite_utils
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.records import Change
-from wsolstudio.store import file
+from wsolstudio.store import file, troubles
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -47,7 +47,7 @@ class Database:
         self._threads = None
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
-        with file.explained(self.folder):
+        with troubles.explained(self.folder):
             return self._thread().db.conn.execute(sql, _plain(parameters)).fetchall()
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
@@ -59,11 +59,11 @@ class Database:
 
     def run(self, sql: str, parameters: Parameters = ()) -> int:
         """Returns the number of rows changed."""
-        with file.explained(self.folder):
+        with troubles.explained(self.folder):
             return self._thread().db.conn.execute(sql, _plain(parameters)).rowcount
 
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
-        with file.explained(self.folder):
+        with troubles.explained(self.folder):
             self._thread().db.conn.executemany(sql, rows)
 
     def fresh_ids(self, count: int = 1) -> range:
@@ -89,7 +89,7 @@ class Database:
         """All or nothing. It may be nested."""
         thread = self._thread()
         if thread.db.conn.in_transaction:
-            with file.explained(self.folder), thread.db.atomic():
+            with troubles.explained(self.folder), thread.db.atomic():
                 yield
             return
         changes: list[Change] = []
@@ -120,7 +120,7 @@ class Database:
         return thread
 
     def _connect(self) -> sqlite_utils.Database:
-        with file.explained(self.folder):
+        with troubles.explained(self.folder):
             db = file.connect(self.folder / file.FILE_NAME)
             weakref.finalize(db, db.conn.close)
             db.execute("PRAGMA foreign_keys = ON")

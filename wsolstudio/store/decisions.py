@@ -102,12 +102,8 @@ class Decisions:
                 )
                 for box in boxes[photo_id]
             ]
-            held = db.rows(
-                "SELECT word_id, x0, y0, x1, y1, difficult, crowd FROM decisions WHERE photo_id = ? ORDER BY id",
-                [photo_id],
-            )
             newly_empty = not wanted and db.run("INSERT OR IGNORE INTO empties VALUES (?)", [photo_id])
-            if newly_empty or held != [(word, *box.rect, box.difficult, box.crowd) for word, box in wanted]:
+            if newly_empty or not self._holds(photo_id, wanted):
                 changed.append(photo_id)
                 for table in ("decisions", "masks", "reviews"):
                     db.run(f"DELETE FROM {table} WHERE photo_id = ?", [photo_id])
@@ -115,3 +111,15 @@ class Decisions:
                     self.insert(photo_id, box, given=True, word_id=word_id)
                     db.run("INSERT OR IGNORE INTO reviews VALUES (?, ?)", [photo_id, word_id])
         return len(changed)
+
+    def _holds(self, photo_id: int, wanted: Sequence[tuple[int, Box]]) -> bool:
+        """Whether the photo has just these boxes, each with its word. A mask that was made here is no difference."""
+        held = self._db.rows(
+            """SELECT word_id, x0, y0, x1, y1, difficult, crowd, mask FROM decisions d
+            LEFT JOIN masks m ON m.photo_id = d.photo_id AND box_id = id WHERE d.photo_id = ? ORDER BY id""",
+            [photo_id],
+        )
+        return len(held) == len(wanted) and all(
+            row == (word, *box.rect, box.difficult, box.crowd, box.mask or row[-1])
+            for row, (word, box) in zip(held, wanted, strict=True)
+        )

@@ -4,12 +4,14 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from sqlite_utils import Database
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.store.schema import APPLICATION_ID, expected_shapes, migrations, table_shapes
+from wsolstudio.store.troubles import damaged, explained, unwritable
 
 FILE_NAME = "project.sqlite"
 DRAFT_NAME = f"{FILE_NAME}.new"
@@ -17,61 +19,29 @@ JOURNAL_NAME = f"{FILE_NAME}-journal"
 HEADS_FOLDER = "heads"
 RUN_LOCK = "run.lock"
 BUSY_SECONDS = 30.0
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 
 _SUPER_JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")
-_DAMAGED = "is damaged, or is not a project ({error}). Restore it from a backup."
-_READ_ONLY = "cannot be written ({error}). Make its folder writable, or copy it to one that is."
-_TROUBLES = {
-    sqlite3.SQLITE_FULL: "cannot be saved, because the disk is full. Free some space and try again.",
-    sqlite3.SQLITE_IOERR: "cannot be read or saved ({error}). Check that its drive is connected and is not full.",
-    sqlite3.SQLITE_BUSY: "is being changed by another window or command. Try again when that has finished.",
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
-}
-
-
-@contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    """Turn trouble with the disk or the file into a message for the user."""
-    try:
-        yield
-    except OverflowError as error:
-        raise StudioError("That number is too large: the limit is 2^63 - 1.") from error
-    except sqlite3.DatabaseError as error:
-        # Text that is not UTF-8 is reported by Python, with no code.
-        unknown = sqlite3.SQLITE_CORRUPT if isinstance(error, sqlite3.OperationalError) else 0
-        trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", unknown) & 0xFF)
-        if trouble is None:
-            raise
-        raise StudioError(f"The project {folder} {trouble.format(error=error)}") from error
-
-
-@contextmanager
-def decoding(folder: Path) -> Iterator[None]:
-    """Around code that turns rows into objects, where a value of the wrong kind means a damaged file."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError) as error:
-        raise damaged(folder, repr(error)) from error
-
-
-def damaged(folder: Path, cause: object) -> StudioError:
-    return StudioError(f"The project {folder} {_DAMAGED.format(error=cause)}")
-
-
-def unwritable(folder: Path, error: OSError) -> StudioError:
-    return StudioError(f"The project {folder} cannot be written: {error.strerror or error}.")
 
 
 def connect(path: Path, mode: str = "rw") -> Database:
     """With SQLite's default journal: WAL is unsafe on network drives, and cannot be read in a read-only folder."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StudioError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and WSOL Studio needs 3.35 or newer. "
+            "Install it with a Python from python.org, uv or conda."
+        )
     connection = sqlite3.connect(
-        f"{path.as_uri()}?mode={mode}", uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        f"{sqlite_uri(path)}?mode={mode}", uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
     connection.execute("PRAGMA trusted_schema = OFF")
     return Database(connection, execute_plugins=False)
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """`Path.as_uri` makes a Windows share's server the URI's host, which SQLite refuses."""
+    return f"file://{'' if path.as_posix().startswith('/') else '/'}{quote(os.fsencode(path.as_posix()), safe='/:')}"
 
 
 def format_version() -> int:

@@ -11,7 +11,7 @@ from typing import Any
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.records import Change, FileRecord, Recorded, Source
 from wsolstudio.core.tag import Role, tag_key, tidy_tag
-from wsolstudio.store import derived, file
+from wsolstudio.store import derived, troubles
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.photos import fold
 from wsolstudio.store.rows import file_path, picture, readable
@@ -26,7 +26,7 @@ class Imports:
 
     def sources(self) -> list[Source]:
         rows = self._db.rows("SELECT id, root, options FROM sources WHERE id IN (SELECT source_id FROM files)")
-        with file.decoding(self._db.folder):
+        with troubles.decoding(self._db.folder):
             return [Source(source_id, file_path(root), json.loads(options)) for source_id, root, options in rows]
 
     def known_files(self, root: Path) -> dict[str, list[FileRecord]]:
@@ -38,7 +38,7 @@ class Imports:
             [os.fsencode(root)],
         ):
             name = os.fsdecode(stored)
-            with file.decoding(self._db.folder):
+            with troubles.decoding(self._db.folder):
                 seen = picture(key, root / name, width, height, frame)
             known[name].append(FileRecord(name, size, mtime_ns, seen, (), split, seconds, taken))
         return dict(known)

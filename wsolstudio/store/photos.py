@@ -11,7 +11,7 @@ from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Order, Photo, PhotoState
 from wsolstudio.core.tag import Role, tag_key
-from wsolstudio.store import file
+from wsolstudio.store import troubles
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.derived import STATE_BITS
 from wsolstudio.store.rows import BOX_COLUMNS, file_path, picture, placed_box, readable
@@ -101,7 +101,7 @@ class Photos:
         """In the order given, and read a few at a time."""
         ids = existing_photos(self._db, photo_ids)
         for start in range(0, len(ids), READ_AT_ONCE):
-            with file.decoding(self._db.folder):
+            with troubles.decoding(self._db.folder):
                 photos = self._read(ids[start : start + READ_AT_ONCE])
             yield from photos
 

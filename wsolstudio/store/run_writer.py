@@ -13,7 +13,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.geometry import clip
 from wsolstudio.core.records import Change
 from wsolstudio.core.run import Example, Finding, Settings
-from wsolstudio.store import derived, file
+from wsolstudio.store import derived, file, troubles
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.derived import of_tag, same_place
 from wsolstudio.store.photos import Photos
@@ -152,7 +152,7 @@ def writing_run(db: Database, settings: Settings, trial: bool) -> Iterator[RunWr
     except Timeout:
         raise StudioError("Another window or command is localizing this project. Wait for it, or cancel it.") from None
     except OSError as error:
-        raise file.unwritable(db.folder, error) from error
+        raise troubles.unwritable(db.folder, error) from error
     try:
         _prune(db)
         yield RunWriter(db, settings, trial)

@@ -10,7 +10,7 @@ from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.records import Comparison, Point, Run
 from wsolstudio.core.run import Evidence, Settings
-from wsolstudio.store import file
+from wsolstudio.store import file, troubles
 from wsolstudio.store.database import Database
 from wsolstudio.store.derived import of_tag, same_place
 from wsolstudio.store.rows import placed_box
@@ -38,7 +38,7 @@ class Runs:
             """SELECT id, settings, started, trial, has_boxes, figures FROM runs
             WHERE figures IS NOT NULL ORDER BY id DESC"""
         )
-        with file.decoding(self._db.folder):
+        with troubles.decoding(self._db.folder):
             return [
                 Run(
                     run_id,
@@ -63,7 +63,7 @@ class Runs:
             WHERE p.id = ? GROUP BY t.id ORDER BY t.position""",
             [int(photo_id)],
         )
-        with file.decoding(self._db.folder):
+        with troubles.decoding(self._db.folder):
             return tuple(
                 Evidence(
                     tag,

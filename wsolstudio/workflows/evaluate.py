@@ -18,6 +18,7 @@ from wsolstudio.core.wording import counted, some_of
 from wsolstudio.formats.annotations import read_annotations
 from wsolstudio.formats.coco import box_record
 from wsolstudio.formats.names import NameIndex
+from wsolstudio.formats.text import Decoder
 
 COCO_FIGURES = (
     *("ap", "ap50", "ap75", "ap_small", "ap_medium", "ap_large"),
@@ -60,6 +61,8 @@ def evaluate(
     scores = score_boxes(monitor.track(comparisons, "Scoring", len(comparisons)))
     if not scores.by_tag:
         raise StudioError(f"{truth} has no box to score against on this project's photos.")
+    if not any(photo.export_boxes for photo in scored):
+        monitor.note("The project has no boxes on these photos yet, so every figure is 0. Localize first.")
     if unscored := len(photos) - len(scored):
         monitor.note(f"Not scored, as {truth.name} does not cover them: {counted(unscored, 'photo')}.")
     tags = {tag for photo in photos for tag in photo.object_tags}
@@ -83,7 +86,7 @@ def known_boxes(
     `renamed` is as `Tags.imported_names`, so that the truth still fits tags that were renamed or merged.
     """
     monitor.report("Reading the known boxes")
-    annotations = read_annotations(truth.expanduser(), encoding)
+    annotations = read_annotations(truth.expanduser(), Decoder(encoding))
     described = [entry for entry in annotations.photos if entry.boxed]
     if not described:
         raise StudioError(f"{truth} has tags, but no boxes.")

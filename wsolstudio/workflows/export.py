@@ -10,6 +10,7 @@ from pathlib import Path
 from wsolstudio.core.audit import Audit
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Photo
+from wsolstudio.core.places import real_place
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Tag
 from wsolstudio.extensions.discovery import Kind, load_plugin
@@ -17,7 +18,7 @@ from wsolstudio.extensions.exporter import ExportedPhoto, Exporter
 from wsolstudio.formats import manifest
 from wsolstudio.imaging.clean_copy import clean_jpeg
 from wsolstudio.workflows.audit_report import write_report
-from wsolstudio.workflows.export_place import check_place, files_in, real_place, replacing
+from wsolstudio.workflows.export_place import check_place, files_in, replacing
 from wsolstudio.workflows.export_plan import ExportOptions, ExportPlan, LeftOut, plan_export
 from wsolstudio.workflows.outlining import outliner
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from wsolstudio.core.errors import StudioError
+from wsolstudio.core.places import real_place
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import some_of
 from wsolstudio.formats.manifest import MANIFEST, file_digest, is_export, written_files
@@ -37,10 +38,6 @@ def check_place(out: Path) -> None:
                 raise StudioError(
                     f"{out} holds files that no export wrote, such as {name}. Move them, or choose a new folder."
                 )
-
-
-def real_place(out: Path) -> Path:
-    return Path(os.path.realpath(out.expanduser()))
 
 
 def files_in(folder: Path) -> Iterator[str]:

@@ -10,7 +10,7 @@ from enum import StrEnum
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.geometry import clip
-from wsolstudio.core.photo import Photo
+from wsolstudio.core.photo import Photo, PhotoState
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Role, Tag
 from wsolstudio.core.wording import counted, some_of
@@ -110,7 +110,8 @@ class ExportPlan:
     def without(self, ids: Sequence[str], reason: LeftOut) -> ExportPlan:
         dropped = set(ids)
         kept = tuple(photo for photo in self.dataset.photos if photo.id not in dropped)
-        left_out = {**self.left_out, reason: [self.sources[id_] for id_ in ids]} if ids else self.left_out
+        photos = [*self.left_out.get(reason, ()), *(self.sources[id_] for id_ in ids)]
+        left_out = {**self.left_out, reason: photos} if photos else self.left_out
         return replace(self, dataset=replace(self.dataset, photos=kept), left_out=left_out)
 
 
@@ -155,6 +156,8 @@ def _why_left_out(photo: Photo, boxes: Sequence[Box], options: ExportOptions) ->
         return LeftOut.UNREVIEWED
     if not all(2 <= side <= MAX_JPEG_SIDE for side in (picture.width, picture.height)):
         return LeftOut.UNFIT
+    if PhotoState.CHANGED in photo.states:
+        return LeftOut.UNREADABLE
     if photo.missing or not picture.path.is_file():
         return LeftOut.MISSING
     return None

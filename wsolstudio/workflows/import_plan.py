@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 from wsolstudio.core.collection import FoundPhoto, Skipped
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import Role
+from wsolstudio.formats.text import check_encoding
 
 if TYPE_CHECKING:
     from wsolstudio.workflows.survey import Survey
@@ -52,9 +52,9 @@ class ImportOptions:
         try:
             object.__setattr__(self, "tag_source", self.tag_source and TagSource(self.tag_source))
             object.__setattr__(self, "roles", {tag: Role(role) for tag, role in self.roles.items()})
-            codecs.lookup(self.encoding or "utf-8")
-        except (ValueError, LookupError) as error:
+        except ValueError as error:
             raise StudioError(f"An option of the import is wrong: {error}.") from error
+        check_encoding(self.encoding)
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,8 @@ class ImportPlan:
     """Files that are left out, and why."""
     notes: tuple[str, ...]
     """Whatever else the user should know, in sentences: rows that name no photo, copies, a Lightroom catalogue."""
+    guessed_tags: tuple[str, ...]
+    """Those that were not in Unicode, and are right only if they were in Windows-1252. The notes show them."""
     refusal: str
     """Why the likeliest source of tags cannot be read. Unless it is empty, the plan cannot be carried out."""
     survey: Survey = field(repr=False, compare=False)

@@ -1,24 +1,20 @@
 """Previews an import. It reads the collection, and touches no project."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import counted, some_of
-from wsolstudio.formats.annotations import annotation_format
-from wsolstudio.formats.table_checks import UnclearTable
-from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.store.rows import readable
 from wsolstudio.workflows import tag_sources
 from wsolstudio.workflows.gathering import gather_photos, plan_tags
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, TagSource
 from wsolstudio.workflows.survey import KnownFiles, Survey, survey_files
+from wsolstudio.workflows.tag_choice import best_source, offered
 from wsolstudio.workflows.tag_sources import Tagging
 
 LIGHTROOM_HINT = (
@@ -40,7 +36,7 @@ def scan(
 
 def replan(plan: ImportPlan, options: ImportOptions, monitor: Monitor | None = None) -> ImportPlan:
     """The plan under other options. The photos are read again only for another frame step or encoding."""
-    if (options.frame_step, options.encoding) != (plan.survey.frame_step, plan.survey.encoding):
+    if (options.frame_step, options.encoding) != (plan.survey.frame_step, plan.survey.decoder.encoding):
         return scan(plan.source, options, monitor)
     return _plan(plan.survey, options, monitor or Monitor())
 
@@ -59,11 +55,11 @@ def find_pictures(source: Path, monitor: Monitor) -> list[Picture]:
 
 def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPlan:
     monitor.report("Reading tags")
-    boxes = tag_sources.from_annotations(survey, options.boxes, with_boxes=True) if options.boxes else None
-    offers, given = _offers(survey, options)
+    boxes = tag_sources.from_annotations(survey, options.boxes, monitor, with_boxes=True) if options.boxes else None
+    offers, given = offered(survey, options, monitor)
     if options.tag_source and options.tag_source not in offers:
         raise StudioError(f"No {options.tag_source} with tags for these photos can be found. Give the file to read.")
-    tagging = offers[options.tag_source or given or _best_source(survey, offers)]
+    tagging = offers[options.tag_source or given or best_source(survey, offers)]
     refusal = ""
     if tagging.refusal and options.tag_source:
         raise tagging.refusal
@@ -73,6 +69,12 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
     monitor.check()
     photos = gather_photos(survey, tagging, boxes)
     tags = plan_tags(survey, photos, tagging, (*(boxes.classes if boxes else ()), *tagging.classes), options.roles)
+    notes = [*tagging.notes, *(boxes.notes if boxes else ()), *_notes(survey, tagging, offers)]
+    if guessed := tuple(tag.name for tag in tags if survey.decoder.has_guessed(tag.name)):
+        notes.append(
+            f"These tags are not in Unicode, and are read as Windows-1252: {some_of(guessed)}. "
+            "If they are misspelt, import again and name their encoding (--encoding)."
+        )
     return ImportPlan(
         source=survey.listing.source,
         options=options,
@@ -88,57 +90,11 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
         photos=photos,
         tags=tags,
         skipped=tuple(sorted(survey.skipped, key=lambda skipped: skipped.name)),
-        notes=tuple(dict.fromkeys([*tagging.notes, *(boxes.notes if boxes else ()), *_notes(survey, tagging, offers)])),
+        notes=tuple(dict.fromkeys(notes)),
+        guessed_tags=guessed,
         refusal=refusal,
         survey=survey,
     )
-
-
-def _offers(survey: Survey, options: ImportOptions) -> tuple[dict[TagSource, Tagging], TagSource | None]:
-    """What each source would give, and which of them the user gave as a file."""
-    offers = {}
-    root, given = survey.listing.root, None
-    if options.tags:
-        if annotation_format(options.tags) or options.tags.is_dir() or options.tags.suffix.lower() == ".json":
-            tagging = tag_sources.from_annotations(survey, options.tags)
-        else:
-            tagging = tag_sources.from_table(survey, options.tags, options.split_on_spaces)
-        offers[given := tagging.source] = tagging
-    if TagSource.TABLE not in offers:
-        read = partial(tag_sources.from_table, survey, split_on_spaces=options.split_on_spaces)
-        if tables := list(_found(TagSource.TABLE, survey.listing.tables[:8], read)):
-            offers[TagSource.TABLE] = max(tables, key=lambda table: table.tagged_count)
-    if TagSource.ANNOTATIONS not in offers and survey.listing.source == root and annotation_format(root):
-        for tagging in _found(TagSource.ANNOTATIONS, [root], partial(tag_sources.from_annotations, survey)):
-            offers[TagSource.ANNOTATIONS] = tagging
-    offers[TagSource.KEYWORDS] = tag_sources.from_keywords(survey)
-    offers[TagSource.FOLDERS] = tag_sources.from_folders(survey, options.folder_level)
-    offers[TagSource.NONE] = Tagging(TagSource.NONE, "no tags")
-    return offers, given
-
-
-def _found(source: TagSource, paths: Iterable[Path], read: Callable[[Path], Tagging]) -> Iterator[Tagging]:
-    """What merely lies in the folder may have another purpose, so it is no fault if it holds no tags."""
-    for path in paths:
-        try:
-            yield read(path)
-        except (UnknownEncoding, UnclearTable) as error:
-            yield Tagging(source, path.name, refusal=error)
-        except StudioError:
-            continue
-
-
-def _best_source(survey: Survey, offers: dict[TagSource, Tagging]) -> TagSource:
-    stills = sum(sighting.picture.frame is None for sighting in survey.sightings) or len(survey.sightings)
-    # What cannot be read may tag them all.
-    counts = Counter({source: offer.tagged_count or stills * bool(offer.refusal) for source, offer in offers.items()})
-    for source in (TagSource.ANNOTATIONS, TagSource.KEYWORDS):
-        if 2 * counts[source] > stills:
-            return source
-    fallbacks = (TagSource.FOLDERS, TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.KEYWORDS)
-    if len({tags[0] for tags in offers[TagSource.FOLDERS].tags.values() if tags}) < 2:  # One folder sorts nothing.
-        fallbacks = (TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.FOLDERS, TagSource.KEYWORDS)
-    return next((source for source in fallbacks if counts[source]), TagSource.NONE)
 
 
 def _describe(tagging: Tagging, boxes: Tagging | None) -> str:

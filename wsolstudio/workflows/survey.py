@@ -14,11 +14,13 @@ from types import MappingProxyType
 from wsolstudio.core.collection import Skipped
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
+from wsolstudio.core.places import real_place
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import FileRecord
 from wsolstudio.formats.folders import Placing, place_folders
 from wsolstudio.formats.keywords import MAX_XMP_BYTES, Keywords
 from wsolstudio.formats.names import NameIndex
+from wsolstudio.formats.text import Decoder
 from wsolstudio.imaging.files import Unreadable, is_clip, is_raw, reading
 from wsolstudio.imaging.identity import identify, identify_opened
 from wsolstudio.imaging.metadata import Metadata, read_metadata, still_metadata
@@ -69,7 +71,7 @@ class Sighting:
 class Survey:
     listing: Listing
     frame_step: int | None
-    encoding: str | None
+    decoder: Decoder
     read_ns: int
     """A time before any file was read."""
     sightings: list[Sighting] = field(default_factory=list)
@@ -90,9 +92,9 @@ def survey_files(source: Path, options: ImportOptions, monitor: Monitor, known: 
     """Raises StudioError unless there is a photo that can be read."""
     if options.frame_step is not None and options.frame_step < 1:
         raise StudioError("The step between a clip's frames must be 1 or more.")
-    listing = list_files(Path(os.path.realpath(source.expanduser())), monitor)
+    listing = list_files(real_place(source), monitor)
     read_ns = time.time_ns() - _COARSEST_CLOCK_NS
-    survey = Survey(listing, options.frame_step, options.encoding, read_ns, skipped=list(listing.skipped))
+    survey = Survey(listing, options.frame_step, Decoder(options.encoding), read_ns, skipped=list(listing.skipped))
     for sighting, skipped, unread in monitor.track(
         _read_all(survey, known, monitor), "Reading photos", len(listing.shots)
     ):
@@ -103,7 +105,8 @@ def survey_files(source: Path, options: ImportOptions, monitor: Monitor, known: 
         if survey.skipped:
             first = survey.skipped[0]
             raise StudioError(f"No photo in {source} can be read. The first is {first.name}: {first.reason}.")
-        raise StudioError(f"There are no photos or video clips in {source}.")
+        hint = " Give the photos' folder, and a table or annotations as --tags." if listing.source.is_file() else ""
+        raise StudioError(f"There are no photos or video clips in {source}.{hint}")
     return survey
 
 
@@ -143,7 +146,7 @@ def _read_shot(survey: Survey, shot: Shot, known: KnownFiles) -> _Result:
             continue
         names.append(name)
         try:
-            keywords.add_metadata(metadata, survey.encoding)
+            keywords.add_metadata(metadata, survey.decoder)
         except StudioError as error:
             unread.append(Skipped(name, str(error)))
     if not records:

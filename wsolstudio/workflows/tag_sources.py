@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
+from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import counted, some_of
 from wsolstudio.formats.annotated import AnnotatedPhoto
 from wsolstudio.formats.annotations import read_annotations
@@ -56,8 +57,10 @@ def from_folders(survey: Survey, level: int) -> Tagging:
         raise StudioError("The folder level must be 1 or more.")
     tags = {each.names[0]: list(survey.placings[each.folder].levels[level - 1 : level]) for each in survey.sightings}
     tagging = Tagging(TagSource.FOLDERS, "folder names" + (f" at level {level}" if level > 1 else ""), tags)
+    if level > 1 and not tagging.tagged_count:
+        tagging.notes.append(f"No photo lies {level} folders deep. Choose a lower level.")
     try:
-        decoded = {folder: folder_tag(folder, survey.encoding) for folder in set().union(*tags.values())}
+        decoded = {folder: folder_tag(folder, survey.decoder) for folder in set().union(*tags.values())}
         tagging.tags = {name: [decoded[folder] for folder in folders] for name, folders in tags.items()}
     except UnknownEncoding as error:
         tagging.refusal = error
@@ -65,7 +68,7 @@ def from_folders(survey: Survey, level: int) -> Tagging:
 
 
 def from_table(survey: Survey, path: Path, split_on_spaces: bool) -> Tagging:
-    table = read_table(path, survey.index, split_on_spaces, survey.encoding)
+    table = read_table(path, survey.index, survey.decoder, split_on_spaces)
     tagging = Tagging(TagSource.TABLE, f"the table {path.name}", notes=table.notes, path=path)
     matches = _match(survey, [(entry.name,) for entry in table.entries], path, tagging.notes)
     for entry, sighting in zip(table.entries, matches, strict=True):
@@ -74,15 +77,16 @@ def from_table(survey: Survey, path: Path, split_on_spaces: bool) -> Tagging:
     return tagging
 
 
-def from_annotations(survey: Survey, path: Path, with_boxes: bool = False) -> Tagging:
-    annotations = read_annotations(path, survey.encoding)
+def from_annotations(survey: Survey, path: Path, monitor: Monitor, with_boxes: bool = False) -> Tagging:
+    annotations = read_annotations(path, survey.decoder)
     origin = f"the {annotations.format} annotations in {path.name}"
     tagging = Tagging(
         TagSource.ANNOTATIONS, origin, classes=annotations.classes, notes=list(annotations.notes), path=path
     )
     matches = _match(survey, [photo.names for photo in annotations.photos], path, tagging.notes)
     misfits = []
-    for photo, sighting in zip(annotations.photos, matches, strict=True):
+    pairs = zip(annotations.photos, matches, strict=True)
+    for photo, sighting in monitor.track(pairs, "Reading boxes", len(matches)) if with_boxes else pairs:
         if sighting and sighting.picture.frame is None:
             _record(tagging, sighting, photo.tags, photo.split)
             if with_boxes and photo.boxed:
@@ -104,7 +108,7 @@ def _record(tagging: Tagging, sighting: Sighting, tags: Iterable[str], split: st
 def _record_boxes(tagging: Tagging, sighting: Sighting, photo: AnnotatedPhoto) -> list[str]:
     """Returns why they do not fit, if they do not."""
     try:
-        boxes = photo.boxes_on(sighting.picture)
+        boxes = photo.masked_boxes_on(sighting.picture)
     except StudioError as error:
         return [str(error)]
     tagging.boxes.setdefault(sighting.names[0], []).extend(boxes)

@@ -1,0 +1,67 @@
+"""Which sources of tags a collection has, and which of them is the likeliest."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from wsolstudio.core.errors import StudioError
+from wsolstudio.core.progress import Monitor
+from wsolstudio.formats.annotations import annotation_format
+from wsolstudio.formats.table_checks import UnclearTable
+from wsolstudio.formats.text import UnknownEncoding
+from wsolstudio.workflows import tag_sources
+from wsolstudio.workflows.import_plan import ImportOptions, TagSource
+from wsolstudio.workflows.survey import Survey
+from wsolstudio.workflows.tag_sources import Tagging
+
+
+def offered(
+    survey: Survey, options: ImportOptions, monitor: Monitor
+) -> tuple[dict[TagSource, Tagging], TagSource | None]:
+    """What each source would give, and which of them the user gave as a file."""
+    offers = {}
+    root, given = survey.listing.root, None
+    if options.tags:
+        if annotation_format(options.tags) or options.tags.is_dir() or options.tags.suffix.lower() == ".json":
+            tagging = tag_sources.from_annotations(survey, options.tags, monitor)
+        else:
+            tagging = tag_sources.from_table(survey, options.tags, options.split_on_spaces)
+        offers[given := tagging.source] = tagging
+    if TagSource.TABLE not in offers:
+        read = partial(tag_sources.from_table, survey, split_on_spaces=options.split_on_spaces)
+        if tables := list(_found(TagSource.TABLE, survey.listing.tables[:8], read)):
+            offers[TagSource.TABLE] = max(tables, key=lambda table: table.tagged_count)
+    if TagSource.ANNOTATIONS not in offers and survey.listing.source == root and annotation_format(root):
+        for tagging in _found(
+            TagSource.ANNOTATIONS, [root], partial(tag_sources.from_annotations, survey, monitor=monitor)
+        ):
+            offers[TagSource.ANNOTATIONS] = tagging
+    offers[TagSource.KEYWORDS] = tag_sources.from_keywords(survey)
+    offers[TagSource.FOLDERS] = tag_sources.from_folders(survey, options.folder_level)
+    offers[TagSource.NONE] = Tagging(TagSource.NONE, "no tags")
+    return offers, given
+
+
+def _found(source: TagSource, paths: Iterable[Path], read: Callable[[Path], Tagging]) -> Iterator[Tagging]:
+    """What merely lies in the folder may have another purpose, so it is no fault if it holds no tags."""
+    for path in paths:
+        try:
+            yield read(path)
+        except (UnknownEncoding, UnclearTable) as error:
+            yield Tagging(source, path.name, refusal=error)
+        except StudioError:
+            continue
+
+
+def best_source(survey: Survey, offers: dict[TagSource, Tagging]) -> TagSource:
+    stills = sum(sighting.picture.frame is None for sighting in survey.sightings) or len(survey.sightings)
+    # What cannot be read may tag them all.
+    counts = Counter({source: offer.tagged_count or stills * bool(offer.refusal) for source, offer in offers.items()})
+    for source in (TagSource.ANNOTATIONS, TagSource.KEYWORDS):
+        if 2 * counts[source] > stills:
+            return source
+    fallbacks = (TagSource.FOLDERS, TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.KEYWORDS)
+    if len({tags[0] for tags in offers[TagSource.FOLDERS].tags.values() if tags}) < 2:  # One folder sorts nothing.
+        fallbacks = (TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.FOLDERS, TagSource.KEYWORDS)
+    return next((source for source in fallbacks if counts[source]), TagSource.NONE)
