@@ -7,31 +7,37 @@ Run it on an idle machine: other programs' turns on the processor count as stall
 """
 
 import argparse
-import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 from PIL import Image
-from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from window_timing import (
+    longest_stall,
+    measure_start,
+    pause,
+    report,
+    report_median,
+    report_time,
+    show_window,
+    start_empty,
+    time_until,
+    wait_until,
+)
 
 from wsolstudio import Project
 from wsolstudio.core.geometry import iou
 from wsolstudio.core.photo import Photo
-from wsolstudio.gui.app import SWITCH_SECONDS, prepare_application
 from wsolstudio.gui.canvas.editor import Editor
 from wsolstudio.gui.canvas.scene import Scene
-from wsolstudio.gui.collector import Collector
 from wsolstudio.gui.main_window import MainWindow
 from wsolstudio.imaging.masks import encode_mask
 from wsolstudio.workflows.import_plan import ImportOptions
@@ -43,61 +49,6 @@ GLANCE_SECONDS = 0.4
 """How long a quick person looks at a photo before asking for the next."""
 LOOK_SECONDS = 2.0
 """How long a photo is open before the first click."""
-STARTS = 3
-
-START = """
-import os, sys
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
-from wsolstudio.cli import main
-from wsolstudio.gui.app import prepare_application
-
-def leave_once_usable():
-    for window in application.topLevelWidgets():
-        if window.inherits("QMainWindow") and window.windowHandle() and window.windowHandle().isExposed():
-            benches = [widget.bench for widget in window.findChildren(QWidget) if type(widget).__name__ == "Editor"]
-            if all(bench.loader.pixels.levels for bench in benches):
-                window.repaint()
-                os._exit(0)
-
-application = prepare_application()
-timer = QTimer(interval=20, timeout=leave_once_usable)
-timer.start()
-main()
-sys.exit("The window never showed.")
-"""
-
-
-def report(measure: str, figure: str, target: str, met: bool | None) -> None:
-    print(f"{measure:<70}{figure:>9}   {target:<12}{'' if met is None else 'met' if met else 'MISSED'}", flush=True)
-
-
-def report_under(measure: str, seconds: float, limit: float) -> None:
-    report(measure, f"{seconds * 1000:.0f} ms", f"< {limit * 1000:.0f} ms", bool(seconds < limit))
-
-
-def report_median(measure: str, seconds: ArrayLike) -> None:
-    report(f"{measure}, median", f"{np.median(seconds) * 1000:.0f} ms", "", None)
-
-
-def pause(seconds: float) -> None:
-    loop = QEventLoop()
-    QTimer.singleShot(round(seconds * 1000), loop.quit)
-    loop.exec()
-
-
-def wait_until(condition: Callable[[], object]) -> None:
-    while not condition():
-        pause(0.001)
-
-
-def time_until(act: Callable[[], object], done: Callable[[], object]) -> float:
-    """Including the painting of the result."""
-    started = time.perf_counter()
-    act()
-    wait_until(done)
-    QApplication.processEvents()
-    return time.perf_counter() - started
 
 
 def make_project(folder: Path, photos: Path, tags: dict[str, Sequence[str]]) -> Project:
@@ -136,8 +87,6 @@ def open_editor(window: MainWindow, folder: Path) -> Editor:
     window.open_project(folder)
     window.workspace.show_page("Review")
     editor = window.workspace.findChild(Editor)
-    wait_until(lambda: window.isActiveWindow() or window.windowHandle().isExposed())
-    window.activateWindow()
     wait_until(lambda: editor.canvas.hasFocus() and editor.bench.loader.pixels.levels)
     return editor
 
@@ -156,18 +105,17 @@ def leaf(editor: Editor) -> Iterator[float]:
 
 
 def measure_stall(window: MainWindow, editor: Editor) -> None:
-    beats, runner = [time.perf_counter()], window.workspace.runner
-    pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=lambda: beats.append(time.perf_counter()))
-    pulse.start()
-    runner.start()
-    leafing = leaf(editor)
-    while runner.running:
-        next(leafing)
-        pause(LOOK_SECONDS)
-    pulse.stop()
+    def leaf_through_a_run() -> None:
+        QTest.keyClick(editor.canvas, Qt.Key.Key_F5)
+        leafing = leaf(editor)
+        while window.workspace.runner.running:
+            next(leafing)
+            pause(LOOK_SECONDS)
+
+    stall = longest_stall(leaf_through_a_run)
     if not editor.bench.session.project.runs.current():
         sys.exit(f"The run failed: {window.toast.text.text()}")
-    report_under("Longest stall during a run, while the person leafs on", np.diff(beats).max(), 0.1)
+    report_time("Longest stall during a run, while the person leafs on", stall, 0.1)
 
 
 def measure_next_photo(editor: Editor, steps: int) -> None:
@@ -178,7 +126,7 @@ def measure_next_photo(editor: Editor, steps: int) -> None:
         layer.show()
     seconds = np.fromiter(leaf(editor), float, steps)
     report_median("Next 12-megapixel photo with all layers", seconds)
-    report_under(f"  95th percentile of {steps}", np.percentile(seconds, 95), 0.05)
+    report_time(f"  95th percentile of {steps}", np.percentile(seconds, 95), 0.05)
 
 
 def watch_for_boxes(editor: Editor) -> list[float]:
@@ -224,24 +172,11 @@ def measure_clicks(editor: Editor, photos: Sequence[Photo]) -> None:
                     session.project.history.undo()
                     pause(GLANCE_SECONDS)
     report_median(f"Click to box on the screen, {LOOK_SECONDS:g} s after the photo opened", seconds)
-    report_under(f"  95th percentile of {len(seconds)}", np.percentile(seconds, 95), 0.1)
+    report_time(f"  95th percentile of {len(seconds)}", np.percentile(seconds, 95), 0.1)
     report_median("  and until it is saved too", saving)
     share = float(np.mean(np.array(overlaps) >= 0.5))
     measure = f"One click at the centre gives IoU >= 0.5 ({len(overlaps)} objects, {len(photos)} photos)"
     report(measure, f"{share:.0%}", "aim for 80%", share >= 0.8)
-
-
-def measure_start(what: str, scratch: Path, *path: Path) -> None:
-    """An installed program has its bytecode. The first start makes it, and is not counted."""
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
-
-    def once() -> float:
-        started = time.perf_counter()
-        subprocess.run([sys.executable, "-c", START, *path], check=True, env=environment)
-        return time.perf_counter() - started
-
-    seconds = [once() for _ in range(1 + STARTS)][1:]
-    report_under(f"Start to a usable window, {what}", float(np.median(seconds)), 1.5)
 
 
 def main() -> None:
@@ -254,7 +189,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        os.environ.update(WSOLSTUDIO_CACHE=str(scratch / "cache"), XDG_CONFIG_HOME=str(scratch / "settings"))
+        start_empty(scratch)
         whole = scratch / "whole"
         with Project(whole, create=True) as project:
             project.import_photos(options.data / "photos", ImportOptions(tags=options.data / "tags.csv"))
@@ -264,12 +199,7 @@ def main() -> None:
         measure_start("with no project", scratch)
         measure_start(f"on a project of {len(shuffled):,} photos", scratch, whole)
 
-        prepare_application()
-        sys.setswitchinterval(SWITCH_SECONDS)
-        window = MainWindow()
-        Collector(window)
-        window.resize(1366, 768)
-        window.show()
+        window = show_window()
         editor = open_editor(window, large)
         measure_stall(window, editor)
         measure_next_photo(editor, options.steps)

@@ -94,7 +94,9 @@ class Session(QObject):
     @property
     def position(self) -> int | None:
         """Of the current photo in `order`."""
-        return self.order.index(self.photo_id) if self.photo_id in self.order else None
+        with suppress(ValueError):
+            return None if self.photo_id is None else self.order.index(self.photo_id)
+        return None
 
     def show_photo(self, photo_id: int | None) -> None:
         if photo_id != self.photo_id:
@@ -120,8 +122,8 @@ class Session(QObject):
         """The next in the review queue. Photos that were passed over come round again at its end."""
         for refill in (False, True):
             if refill:
-                shown, waiting = set(self.order), self._matching(PhotoState.TO_REVIEW, Order.DOUBT)
-                self._queue.extend(photo_id for photo_id in waiting if photo_id in shown)
+                waiting = self._matching(PhotoState.TO_REVIEW, Order.DOUBT)
+                self._queue.extend(filter(set(self.order).__contains__, waiting))
             while self._queue:
                 photo_id = self._queue[0]
                 if photo_id != self.photo_id and PhotoState.TO_REVIEW in self.project.photos.get(photo_id).states:

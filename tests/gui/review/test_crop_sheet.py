@@ -58,6 +58,7 @@ def test_only_the_crops_on_the_screen_are_accepted(window, localized):
     skipped = shown_ids(sheet)
     keys("PgDown")
     seen = shown_ids(sheet)
+    wait_until(lambda: sheet.extent.words.text() == f"{len(skipped) + 1} to {len(skipped + seen)} of {total}")
     assert sheet.grid.rect().contains(sheet.grid.cell(len(seen) - 1).toRect())
     keys("Return")
     assert set(localized.boxes.ids(state=BoxState.ACCEPTED)) == set(seen)

@@ -23,8 +23,9 @@ class FilterBar(QFrame):
         self.search.addAction(theme.icon("magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.setFixedWidth(260)
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
-        self._pause.timeout.connect(lambda: session.set_filter(text=self.search.text()))
+        self._pause.timeout.connect(self._search)
         self.search.textEdited.connect(lambda: self._pause.start())
+        self.search.returnPressed.connect(self._search)
         self.search.returnPressed.connect(grid.setFocus)
         self.order = choice([("Most doubt first", Order.DOUBT), ("By name", Order.NAME)], session.filter.order)
         self.order.activated.connect(self._sort)
@@ -38,6 +39,10 @@ class FilterBar(QFrame):
         self.setLayout(row(self.search, self.order, self.count, STRETCH, *sizing, margin=8, spacing=10))
         session.order_changed.connect(self._follow)
         self._follow()
+
+    def _search(self) -> None:
+        self._pause.stop()
+        self._session.set_filter(text=self.search.text())
 
     def _sort(self) -> None:
         self._session.set_filter(order=Order(self.order.currentData()))

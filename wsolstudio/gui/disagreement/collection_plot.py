@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtGui import QShowEvent
 
 from wsolstudio.core.progress import Monitor
-from wsolstudio.core.records import Point
 from wsolstudio.core.wording import counted
 from wsolstudio.gui.disagreement.plot import AgreementPlot
 from wsolstudio.gui.session import Session
@@ -31,10 +32,11 @@ class CollectionPlot(LivePanel):
         session.order_changed.connect(self._follow_filter)
         session.photo_changed.connect(self._follow_photo)
 
-    def read(self, monitor: Monitor) -> list[Point]:
-        return self.session.project.runs.points()
+    def read(self, monitor: Monitor) -> NDArray[np.float64]:
+        rows = ((point.photo_id, point.score, point.agreement) for point in self.session.project.runs.points())
+        return np.fromiter(rows, np.dtype((float, 3)))
 
-    def present(self, points: list[Point]) -> None:
+    def present(self, points: NDArray[np.float64]) -> None:
         self.plot.show_points(points)
 
     def showEvent(self, event: QShowEvent) -> None:

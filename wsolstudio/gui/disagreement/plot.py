@@ -1,6 +1,6 @@
 """Agreement against score, a dot for each tag of each photo."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,7 +9,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from wsolstudio.core.records import Point
 from wsolstudio.gui.theme import theme
 
 REACH = 8
@@ -50,9 +49,9 @@ class AgreementPlot(pg.PlotWidget):
         theme.changed.connect(self._follow_theme)
         self._follow_theme()
 
-    def show_points(self, points: Sequence[Point]) -> None:
-        self._ids = np.array([point.photo_id for point in points], int)
-        self._places = np.array([(point.score, point.agreement) for point in points]).reshape(-1, 2)
+    def show_points(self, points: NDArray[np.float64]) -> None:
+        """(n, 3): a photo's id, the score and the agreement."""
+        self._ids, self._places = points[:, 0].astype(int), points[:, 1:]
         self.emphasize(self._only)
         self.ring(self._current)
 

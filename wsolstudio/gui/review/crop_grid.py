@@ -1,5 +1,6 @@
 """As many crops as fit without scrolling, so that what is accepted is exactly what was seen."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
@@ -29,8 +30,8 @@ class CropGrid(QWidget):
         self.struck: set[int] = set()
         self.place = 0
         """Of the keyboard."""
-        self.total = 0
-        """Of all screenfuls."""
+        self.at_least = 0
+        """How many crops there are on all screenfuls. It need only be exact if they fit on one."""
         self._loader = loader
         self._size = 1
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -44,6 +45,10 @@ class CropGrid(QWidget):
     @property
     def rows(self) -> int:
         return self._shape()[1]
+
+    @property
+    def most_crops(self) -> int:
+        return math.prod(self._shapes()[0])
 
     @property
     def cell_size(self) -> QSizeF:
@@ -78,13 +83,17 @@ class CropGrid(QWidget):
             self.struck_changed.emit()
             self.update()
 
-    def _shape(self) -> tuple[int, int]:
-        """Columns and rows. A few crops grow to use the room."""
-        shapes = [
+    def _shapes(self) -> list[tuple[int, int]]:
+        """Columns and rows, from the chosen size of crop up."""
+        return [
             (max(1, (self.width() - GAP) // (side + GAP)), max(1, (self.height() - GAP) // (side + GAP)))
             for side in SIDES[self._size :]
         ]
-        return next((shape for shape in reversed(shapes) if shape[0] * shape[1] >= self.total), shapes[0])
+
+    def _shape(self) -> tuple[int, int]:
+        """A few crops grow to use the room."""
+        shapes = self._shapes()
+        return next((shape for shape in reversed(shapes) if math.prod(shape) >= self.at_least), shapes[0])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for place in range(len(self.boxes)):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from wsolstudio.core.box import BoxState
+from wsolstudio.core.photo import PlacedBox
 from wsolstudio.core.tag import Role
 from wsolstudio.core.wording import counted
 from wsolstudio.gui.actions import tool_button
@@ -16,8 +17,8 @@ from wsolstudio.gui.canvas.parts import enter_button, rule
 from wsolstudio.gui.canvas.scene import id_of
 from wsolstudio.gui.review.crop_grid import CropGrid
 from wsolstudio.gui.review.crops import CropLoader
+from wsolstudio.gui.review.extent import Extent
 from wsolstudio.gui.session import Session
-from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.parts import button, choice, column, frame, one_line, row, set_choices
 from wsolstudio.project import Project
@@ -34,7 +35,7 @@ class CropSheet(QWidget):
         self._offset = 0
         self._followed_filter: str | None = None
         self.loader = CropLoader(session, self)
-        self.grid, self.tags, self.extent = CropGrid(self.loader), choice(), label(kind="muted")
+        self.grid, self.tags, self.extent = CropGrid(self.loader), choice(), Extent(session)
         self.tags.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tags.setMinimumWidth(200)
         self._onward = button("Next tag", self._go_to_unfinished_tag, primary=True)
@@ -84,7 +85,7 @@ class CropSheet(QWidget):
             self.tags.setCurrentIndex(place)
             self._offset = 0
         self._reload()
-        if not self.grid.total:
+        if not self.grid.boxes:
             self._go_to_unfinished_tag()
 
     def _list_tags(self) -> None:
@@ -98,8 +99,10 @@ class CropSheet(QWidget):
     def _unfinished_tag(self) -> int | None:
         """Its place in the list, looking onward from the tag that is shown."""
         places = ((self.tags.currentIndex() + step) % self.tags.count() for step in range(1, self.tags.count()))
-        boxes = self._session.project.boxes
-        return next((place for place in places if boxes.count(self.tags.itemData(place), BoxState.SUGGESTED)), None)
+        return next((place for place in places if self._suggestions(self.tags.itemData(place), 1)), None)
+
+    def _suggestions(self, tag: str | None, limit: int, offset: int = 0) -> list[PlacedBox]:
+        return self._session.project.boxes.find(tag, BoxState.SUGGESTED, limit=limit, offset=offset) if tag else []
 
     def _go_to_unfinished_tag(self) -> None:
         if (place := self._unfinished_tag()) is not None:
@@ -113,21 +116,16 @@ class CropSheet(QWidget):
     def _reload(self) -> None:
         if not self.isVisible() or self._session.closed:
             return
-        project, tag = self._session.project, self.tags.currentData()
-        self.grid.total = project.boxes.count(tag, BoxState.SUGGESTED) if tag else 0
-        if self._offset >= self.grid.total:
-            self._offset = 0
-        # The screenful after this one is cut ahead.
-        boxes = (
-            project.boxes.find(tag, BoxState.SUGGESTED, limit=2 * self._screenful, offset=self._offset) if tag else []
-        )
+        tag, wanted = self.tags.currentData(), 2 * self.grid.most_crops  # The screenful after this one is cut ahead.
+        if not (boxes := self._suggestions(tag, wanted, self._offset)):
+            self._offset, boxes = 0, self._suggestions(tag, wanted)
+        self.grid.at_least = self._offset + len(boxes)
         side = max(self.grid.cell_size.toTuple()) * self.devicePixelRatioF()
         self.loader.fetch(boxes, max(1, math.ceil(side / SIDE_STEP)) * SIDE_STEP)
         self.grid.show_boxes(boxes[: self._screenful])
-        end = self._offset + len(self.grid.boxes)
-        self.extent.setText(f"{self._offset + 1:,} to {end:,} of {self.grid.total:,}" if boxes else "")
+        self.extent.show_places(tag, range(self._offset, self._offset + len(self.grid.boxes)))
         self._back.setEnabled(self._offset > 0)
-        self._skip.setEnabled(end < self.grid.total)
+        self._skip.setEnabled(len(boxes) > self._screenful)
         self._count()
         if boxes:
             self.content.show_content()
