@@ -12,7 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from wsolstudio.core.progress import Monitor
 from wsolstudio.workflows.qt_libraries import DEBIAN_PACKAGES
+from wsolstudio.workflows.weights import plugin_weights
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = [ROOT / "wsolstudio", ROOT / "plugins/wsolstudio_builtins", ROOT / "resources/wsolstudio_resources"]
@@ -68,6 +70,13 @@ def test_every_library_that_the_source_imports_is_a_declared_dependency():
 
 def test_the_licences_page_names_every_dependency():
     assert dependencies() - words_of("licences.md") == set()
+
+
+def test_the_licences_page_gives_the_licence_of_all_weights():
+    page = (ROOT / "docs/licences.md").read_text(encoding="utf-8")
+    listed = dict(re.findall(r"^\| `(\S+/\S+)` \|.*\| (\S+) \|$", page, re.M))
+    declared = {weights.repo: weights.licence for weights in plugin_weights(Monitor())}
+    assert declared and declared.items() <= listed.items()
 
 
 def test_the_install_page_names_every_system_package_of_qt():
