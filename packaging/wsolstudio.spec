@@ -58,7 +58,7 @@ def draw_icon(svg, png):
 
 def metadata_of(analysis):
     """Entry points, versions and licence texts, of the libraries that the bundle holds any code of."""
-    held = {Path(source).resolve() for _, source, _ in (*analysis.pure, *analysis.binaries)}
+    held = {Path(source).resolve() for _, source, _ in (*analysis.pure, *analysis.binaries) if source}
     for library in distributions(path=site.getsitepackages()):
         files = library.files or ()
         if library.name in plugin_libraries or any(file.locate().resolve() in held for file in files):
