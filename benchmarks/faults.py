@@ -251,7 +251,7 @@ def main() -> int:
         for job in () if faults else jobs:  # Each must also work after all that.
             bench.trial(job, None)
     for (job, stage), count in sorted((+kills).items()):
-        print(f"{job.rstrip('_'):<8}{stage:<28}{count:>4}")
+        print(f"{job.rstrip('_'):<8}{stage:<40}{count:>4}")
     print(*faults, f"{kills.total()} kills, {len(faults)} faults (target: none in 200)", sep="\n")
     return bool(faults)
 

@@ -110,7 +110,7 @@ def quickest(name: str, project: Path) -> tuple[float, str]:
         inputs = [pixels.to(workshop.dtype, memory_format=LAYOUTS[layout]) for pixels in peer.inputs]
         return time_passes(workshop, [partial(peer.forward, pixels) for pixels in inputs], side_by_side) / len(inputs)
 
-    # Choosing the layout is also the warm-up.
+    time_passes(workshop, [partial(peer.forward, peer.inputs[0].to(workshop.dtype))], side_by_side=False)  # Warm-up.
     first_tries = {layout: seconds(layout, True) for layout in LAYOUTS}
     layout = min(first_tries, key=first_tries.__getitem__)
     ways = {

@@ -22,6 +22,7 @@ POLL_SECONDS = 0.02  # Any more often, and the waiting would take time from the 
 
 def through_window(source: Path, folder: Path, settings: Settings) -> dict[str, float]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # Off screen, Qt warns of every size hint.
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
     prepare_application()
     sys.setswitchinterval(SWITCH_SECONDS)

@@ -140,3 +140,10 @@ def test_a_closed_project_says_so(tmp_path):
         pass
     with pytest.raises(StudioError, match="closed"):
         project.tags.all()
+
+
+def test_scoring_before_any_run_says_why_every_figure_is_zero(tmp_path):
+    notes = []
+    with Project(imported_project(tmp_path / "project")) as project:
+        assert project.evaluate(small_sample().truth, Monitor(on_note=notes.append)).overall.corloc == 0
+    assert "Localize first" in notes[0]

@@ -36,6 +36,12 @@ def test_older_fields_add_to_xmp_without_doubling_it():
     assert set(tags(packet, iptc_keywords=iptc, windows_keywords="cat; dog")) == {long, "cat", "vélo", "猫", "dog"}
 
 
+def test_the_keywords_of_a_file_that_was_placed_in_the_photo_are_not_its_own():
+    placed = "<rdf:Bag><rdf:li><dc:subject><rdf:Bag><rdf:li>logo</rdf:li></rdf:Bag></dc:subject></rdf:li></rdf:Bag>"
+    pantry = f'<mm:Pantry xmlns:mm="http://ns.adobe.com/xap/1.0/mm/">{placed}</mm:Pantry>'
+    assert tags(xmp(pantry, subject=["cat"])) == {"cat": ""}
+
+
 def test_people_and_places_are_marked():
     extra = '<photoshop:City>Oslo</photoshop:City><rdf:li mwg-rs:Type="Face" mwg-rs:Name="Ann"/>'
     extra += '<rdf:li mwg-rs:Type="Pet" mwg-rs:Name="dog"/>'

@@ -10,6 +10,7 @@ from tests.gui.support import (
     click,
     click_named,
     click_row,
+    made_up_run,
     press,
     rows,
     told,
@@ -18,6 +19,7 @@ from tests.gui.support import (
 )
 from tests.store.making import ROOT, import_tags, record
 from wsolstudio import Project
+from wsolstudio.core.box import BoxState
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Order, PhotoState
 from wsolstudio.gui.browser import photo_grid
@@ -97,6 +99,24 @@ def test_accepted_photos_leave_the_queue_and_the_next_is_selected(window, worksp
     wait_until(lambda: workspace.session.order == before[:2] + before[3:])
     assert page.grid.selected_ids() == [before[3]]
     assert localized.photos.get(before[2]).reviewed
+
+
+def test_photos_that_no_run_has_seen_are_not_finished_without_boxes(window, project, sample):
+    window.open_path(project.folder)
+    press("Ctrl+A")
+    press("Ctrl+Return")
+    told(window, f"yet to box {PHOTOS} photos")
+    press("Ctrl+2")
+    press("Return")
+    told(window, "has no box yet")
+    made_up_run(project, sample, missed=["0005.jpg"])
+    window.workspace.session.refresh()
+    assert project.photos.counts()[PhotoState.TO_REVIEW] == PHOTOS
+    press("A")
+    assert project.boxes.count(state=BoxState.ACCEPTED) == 1
+    for keys in ("Ctrl+1", "Ctrl+A", "Ctrl+Return"):
+        press(keys)
+    told(window, f"boxes of {PHOTOS} photos")
 
 
 def test_select_all_and_mark_empty(window, page, localized):

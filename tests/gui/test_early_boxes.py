@@ -60,7 +60,7 @@ def test_tiles_on_screen_get_their_boxes_first_and_lose_them_on_cancel(window, t
     wait_until(lambda: [box.rect for box in grid.tile_at(299).early_boxes] == [FINAL])
     click_row(grid, 299)
     press("Ctrl+Return")
-    told(window, "waiting for their boxes")
+    told(window, "yet to box 1 photo")
     assert workspace.session.project.boxes.count() == 0 and not workspace.session.photo.reviewed
 
     click(workspace.top_bar.cancel)

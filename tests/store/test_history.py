@@ -84,6 +84,7 @@ class Afternoon(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.store = Store(Path(self.folder.name), create=True)
+        self.store._db.run("PRAGMA synchronous = OFF")  # Most of the time would go on waiting for the disk.
         import_tags(self.store)
         self.timeline, self.now = [self.decided()], 0
         self.origins, self.renamed = {}, False

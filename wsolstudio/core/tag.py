@@ -4,6 +4,8 @@ import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 
+LONGEST_TAG = 256
+
 
 class Role(StrEnum):
     OBJECT = "object"

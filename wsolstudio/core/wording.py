@@ -1,4 +1,4 @@
-"""Counts and lists, as they are written in messages."""
+"""Counts, lists and names, as they are written in messages."""
 
 from collections.abc import Sequence
 
@@ -10,3 +10,8 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def some_of(names: Sequence[str], most: int = 10) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def readable(text: str) -> str:
+    """Without the lone surrogates that stand for a file name's stray bytes, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()

@@ -11,6 +11,7 @@ from typing import TypeVar
 from wsolstudio.core.box import Box, BoxState, Rect
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import tidy_tag
+from wsolstudio.core.wording import readable
 from wsolstudio.formats.folders import split_named
 from wsolstudio.formats.manifest import MANIFEST, is_export
 from wsolstudio.formats.text import Decoder, UnknownEncoding
@@ -121,7 +122,7 @@ def size_or_none(width: object, height: object) -> tuple[float, float] | None:
 
 
 def tag_named(name: object) -> str:
-    tag = tidy_tag(str(name).encode(errors="replace").decode()) if isinstance(name, str | int | float) else ""
+    tag = tidy_tag(readable(str(name))) if isinstance(name, str | int | float) else ""
     if not tag:
         raise Malformed("a class has no name")
     return tag
@@ -133,10 +134,3 @@ def given_box(tag: str, rect: Rect, difficult: bool = False, crowd: bool = False
 
 def tags_of(boxes: Iterable[Box]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(box.tag for box in boxes))
-
-
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """The same bytes on every system."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in lines)

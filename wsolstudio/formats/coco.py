@@ -22,10 +22,10 @@ from wsolstudio.formats.annotation_files import (
     number,
     size_or_none,
     tag_named,
-    write_lines,
 )
 from wsolstudio.formats.manifest import MANIFEST
 from wsolstudio.formats.outlines import Outline, Polygons, mask_record, read_segmentation
+from wsolstudio.formats.text import write_lines
 
 MAX_FILE_BYTES = 2**30
 

@@ -18,6 +18,8 @@ _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _REGIONS = "{http://www.metadataworkinggroup.com/schemas/regions/}"
 _PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
 _SUBJECT = "{http://purl.org/dc/elements/1.1/}subject"
+_PANTRY = "{http://ns.adobe.com/xap/1.0/mm/}Pantry"
+"""Holds the metadata of other files, which were placed in this one."""
 _PIPED = "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject"
 _SLASHED = (
     "{http://www.digikam.org/ns/1.0/}TagsList",
@@ -68,7 +70,10 @@ class Keywords:
     def add_xmp(self, packet: bytes) -> None:
         if not packet.strip(b"\0 \r\n"):
             return
-        for element in _parse(packet).iter():
+        root = _parse(packet)
+        for pantry in list(root.iter(_PANTRY)):
+            pantry.clear()
+        for element in root.iter():
             for name, values in _properties(element):
                 self._in_xmp |= name not in _MARKING_FIELDS and any(map(str.strip, values))
                 if name == _SUBJECT:

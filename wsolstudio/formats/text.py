@@ -1,7 +1,8 @@
-"""Text as Excel or Notepad saves it. It is read right, or refused."""
+"""Text as Excel or Notepad saves it. It is read right, or refused; and it is written as UTF-8."""
 
 import math
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from wsolstudio.core.errors import StudioError
@@ -95,3 +96,10 @@ def read_bytes(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> bytes:
     if max(size, len(data)) > most_bytes:
         raise StudioError(f"{path} is too large: the limit is {most_bytes // 2**20} MB.")
     return data
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """The same bytes on every system."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)

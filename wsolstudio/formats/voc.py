@@ -26,10 +26,9 @@ from wsolstudio.formats.annotation_files import (
     size_or_none,
     tag_named,
     tags_of,
-    write_lines,
 )
 from wsolstudio.formats.file_names import tag_file_name
-from wsolstudio.formats.text import Decoder, read_bytes
+from wsolstudio.formats.text import Decoder, read_bytes, write_lines
 
 MAX_FILE_BYTES = 32 * 2**20
 

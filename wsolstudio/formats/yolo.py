@@ -22,10 +22,9 @@ from wsolstudio.formats.annotation_files import (
     side_in,
     tag_named,
     tags_of,
-    write_lines,
 )
 from wsolstudio.formats.outlines import Outline, read_segmentation
-from wsolstudio.formats.text import Decoder
+from wsolstudio.formats.text import Decoder, write_lines
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_CLASS_FILE_BYTES = 2**20

@@ -15,6 +15,10 @@ class Advice:
     command: str = ""
     """The name of a page or of a command."""
 
+    @property
+    def to_localize(self) -> bool:
+        return self.command in ("Localize", "Runs")
+
 
 def advise(project: Project, counts: dict[PhotoState, int]) -> Advice | None:
     run = project.runs.current()

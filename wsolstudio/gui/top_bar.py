@@ -14,7 +14,7 @@ from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label, menu_text, tooltip
 from wsolstudio.gui.theme import theme
 from wsolstudio.gui.widgets.live_panel import LivePanel
-from wsolstudio.gui.widgets.parts import STRETCH, button, frame, one_line, row
+from wsolstudio.gui.widgets.parts import STRETCH, button, dress, frame, one_line, row
 from wsolstudio.gui.widgets.progress_line import ProgressLine
 
 
@@ -71,6 +71,9 @@ class TopBar(LivePanel):
         total, reviewed, self._advice = facts
         self.counts.setText(f"{reviewed:,} of {total:,} reviewed" if reviewed else counted(total, "photo"))
         self.show_advice()
+        # After a run, the page's own button is the one to press.
+        dress(self.localize, "play", primary=self._advice is not None and self._advice.to_localize)
+        self.localize.style().polish(self.localize)
 
     def show_advice(self) -> None:
         """Without a link to the page that is open."""

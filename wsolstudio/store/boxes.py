@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from wsolstudio.core.box import Box, BoxState, Rect
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import PhotoState, PlacedBox
-from wsolstudio.core.wording import counted
+from wsolstudio.core.wording import counted, readable
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.decisions import Decisions
-from wsolstudio.store.derived import STATE_BITS
+from wsolstudio.store.derived import STATE_BITS, join_object_tag
 from wsolstudio.store.history import History
 from wsolstudio.store.photos import fold
-from wsolstudio.store.rows import BOX_COLUMNS, placed_box, readable
+from wsolstudio.store.rows import BOX_COLUMNS, placed_box
 from wsolstudio.store.tags import Tags
 
-_EARLIER_SUGGESTIONS = """(SELECT s.*, t.name AS tag, 'suggested' AS state, 0 AS difficult, 0 AS crowd
-    FROM suggestions s JOIN words w ON w.id = word_id JOIN tags t ON t.id = w.tag_id AND t.role = 'object')"""
+_EARLIER_SUGGESTIONS = f"""(SELECT s.*, t.name AS tag, 'suggested' AS state, 0 AS difficult, 0 AS crowd
+    FROM suggestions s {join_object_tag("word_id")})"""
 
 
 class Boxes:

@@ -37,6 +37,11 @@ def of_tag(word_id: str, tag_id: str) -> str:
     return f"(SELECT tag_id FROM words WHERE id = {word_id}) = {tag_id}"
 
 
+def join_object_tag(word_id: str) -> str:
+    """SQL that joins a word as `w` and its tag as `t`, and drops the row unless that is an object."""
+    return f"JOIN words w ON w.id = {word_id} JOIN tags t ON t.id = w.tag_id AND t.role = 'object'"
+
+
 # Decision `d` settles suggestion `s` of tag `t`. The boxes of one run are distinct objects even where they overlap,
 # so a plain yes or no to one of them says nothing of its neighbours.
 ANSWERS = f"""(
@@ -56,8 +61,7 @@ SELECT s.id, p.id AS photo_id, t.id AS tag_id, t.name AS tag, s.word_id, s.x0, s
     EXISTS (SELECT 1 FROM photo_tags WHERE photo_id = p.id AND tag_id = t.id) AS tagged
 FROM photos p
 JOIN suggestions s ON s.run_id = p.run_id AND s.photo_id = p.id
-JOIN words w ON w.id = s.word_id
-JOIN tags t ON t.id = w.tag_id AND t.role = 'object'
+{join_object_tag("s.word_id")}
 WHERE CASE WHEN EXISTS (SELECT 1 FROM photo_tags WHERE photo_id = p.id AND tag_id = t.id)
     THEN NOT EXISTS (SELECT 1 FROM reviews r WHERE r.photo_id = p.id AND {of_tag("r.word_id", "t.id")})
     ELSE s.offered AND NOT p.states & {STATE_BITS[PhotoState.REVIEWED]}
@@ -73,7 +77,7 @@ AND NOT (EXISTS (SELECT 1 FROM words WHERE tag_id = t.id AND id != w.id) AND EXI
 CREATE TEMP VIEW decided_boxes AS
 SELECT d.*, t.id AS tag_id, t.name AS tag,
     (SELECT mask FROM masks WHERE photo_id = d.photo_id AND box_id = d.id) AS mask
-FROM decisions d JOIN words w ON w.id = d.word_id JOIN tags t ON t.id = w.tag_id AND t.role = 'object';
+FROM decisions d {join_object_tag("d.word_id")};
 
 CREATE TEMP VIEW object_tags AS
 SELECT photo_id, tag_id FROM photo_tags CROSS JOIN tags ON tags.id = tag_id WHERE role = 'object';

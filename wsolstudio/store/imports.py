@@ -11,10 +11,11 @@ from typing import Any
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.records import Change, FileRecord, Recorded, Source
 from wsolstudio.core.tag import Role, tag_key, tidy_tag
+from wsolstudio.core.wording import readable
 from wsolstudio.store import derived, troubles
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.photos import fold
-from wsolstudio.store.rows import file_path, picture, readable
+from wsolstudio.store.rows import file_path, picture
 
 _STILL = -1
 """In `files.frame`, where NULL cannot be part of the key."""

@@ -11,10 +11,11 @@ from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Order, Photo, PhotoState
 from wsolstudio.core.tag import Role, tag_key
+from wsolstudio.core.wording import readable
 from wsolstudio.store import troubles
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.derived import STATE_BITS
-from wsolstudio.store.rows import BOX_COLUMNS, file_path, picture, placed_box, readable
+from wsolstudio.store.rows import BOX_COLUMNS, file_path, picture, placed_box
 
 READ_AT_ONCE = 500
 

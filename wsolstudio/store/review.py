@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import PhotoState
 from wsolstudio.core.records import TagSuggestion
-from wsolstudio.core.wording import counted
+from wsolstudio.core.wording import counted, readable
 from wsolstudio.store.boxes import Boxes
 from wsolstudio.store.database import IDS, Database, id_list
-from wsolstudio.store.derived import STATE_BITS, of_tag
+from wsolstudio.store.derived import STATE_BITS, join_object_tag, of_tag
 from wsolstudio.store.history import History
 from wsolstudio.store.photos import existing_photos, fold
-from wsolstudio.store.rows import readable
 from wsolstudio.store.runs import CURRENT_RUN
 from wsolstudio.store.tags import Tags
 
@@ -19,7 +18,7 @@ from wsolstudio.store.tags import Tags
 _OPEN_FAULTS = f"""
 SELECT p.id, t.name, f.missing, max(f.likelihood) FROM tag_faults f
 CROSS JOIN photos p ON p.id = f.photo_id AND p.run_id = f.run_id AND p.absence IS NULL
-JOIN words w ON w.id = f.word_id JOIN tags t ON t.id = w.tag_id AND t.role = 'object'
+{join_object_tag("f.word_id")}
 WHERE f.missing != EXISTS (SELECT 1 FROM photo_tags WHERE photo_id = p.id AND tag_id = t.id)
 AND NOT EXISTS (SELECT 1 FROM tag_edits e WHERE e.photo_id = p.id AND {of_tag("e.word_id", "t.id")})
 AND NOT EXISTS (SELECT 1 FROM decided_boxes d WHERE d.photo_id = p.id AND d.tag_id = t.id AND state != 'rejected')
@@ -84,10 +83,9 @@ class Review:
         """Tags that the last run took for no object, each with its reason. Setting a tag's role answers it."""
         return dict(
             self._db.rows(
-                f"""SELECT t.name, non_object FROM run_tags r JOIN words w ON w.id = r.word_id
-                JOIN tags t ON t.id = w.tag_id AND t.role = 'object' LEFT JOIN word_edits e ON e.word_id = w.id
-                WHERE run_id = {CURRENT_RUN}
-                AND non_object IS NOT NULL AND e.role IS NULL ORDER BY t.position"""
+                f"""SELECT t.name, non_object FROM run_tags r {join_object_tag("r.word_id")}
+                LEFT JOIN word_edits e ON e.word_id = w.id
+                WHERE run_id = {CURRENT_RUN} AND non_object IS NOT NULL AND e.role IS NULL ORDER BY t.position"""
             )
         )
 

@@ -30,8 +30,3 @@ def picture(key: str, path: Path, width: int, height: int, frame: int | None) ->
 
 def file_path(root: bytes, name: bytes = b"") -> Path:
     return Path(os.fsdecode(root), os.fsdecode(name))
-
-
-def readable(text: str) -> str:
-    """Without the lone surrogates that stand for a file name's stray bytes, which SQLite's text cannot hold."""
-    return text.encode(errors="replace").decode()

@@ -15,7 +15,7 @@ from wsolstudio.core.records import Change
 from wsolstudio.core.run import Example, Finding, Settings
 from wsolstudio.store import derived, file, troubles
 from wsolstudio.store.database import IDS, Database, id_list
-from wsolstudio.store.derived import of_tag, same_place
+from wsolstudio.store.derived import join_object_tag, of_tag, same_place
 from wsolstudio.store.photos import Photos
 from wsolstudio.store.rows import BOX_COLUMNS, placed_box
 from wsolstudio.store.runs import FLOATS, HEADS_RUN, heads_file
@@ -30,7 +30,7 @@ SELECT {BOX_COLUMNS} FROM (
     SELECT photo_id, id, tag_id, tag, x0, y0, x1, y1, score, state, difficult, crowd, NULL AS mask
     FROM decided_boxes WHERE state = 'rejected'
     UNION ALL SELECT photo_id, d.id, t.id, t.name, from_x0, from_y0, from_x1, from_y1, 1, 'rejected', 0, 0, NULL
-    FROM decisions d JOIN words w ON w.id = from_word_id JOIN tags t ON t.id = w.tag_id AND t.role = 'object'
+    FROM decisions d {join_object_tag("from_word_id")}
     WHERE state = 'edited'
 ) r WHERE NOT EXISTS (
     SELECT 1 FROM decisions d WHERE d.photo_id = r.photo_id AND d.state != 'rejected'

@@ -12,7 +12,7 @@ from wsolstudio.core.records import Comparison, Point, Run
 from wsolstudio.core.run import Evidence, Settings
 from wsolstudio.store import file, troubles
 from wsolstudio.store.database import Database
-from wsolstudio.store.derived import of_tag, same_place
+from wsolstudio.store.derived import join_object_tag, of_tag, same_place
 from wsolstudio.store.rows import placed_box
 
 FLOATS = np.dtype("<f4")
@@ -21,7 +21,7 @@ CURRENT_RUN = "(SELECT max(id) FROM runs WHERE figures IS NOT NULL)"
 HEADS_RUN = "(SELECT id FROM runs WHERE figures IS NOT NULL ORDER BY trial, id DESC LIMIT 1)"
 """A trial's heads have seen few photos, so they serve only until there is a whole run."""
 
-_TAGGED = "JOIN words w ON w.id = word_id JOIN tags t ON t.id = w.tag_id AND t.role = 'object'"
+_TAGGED = join_object_tag("word_id")
 
 
 def heads_file(folder: Path, run_id: int) -> Path:

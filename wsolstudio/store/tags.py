@@ -4,14 +4,11 @@ import unicodedata
 from collections.abc import Iterable
 
 from wsolstudio.core.errors import StudioError
-from wsolstudio.core.tag import Role, Tag, tag_key, tidy_tag
-from wsolstudio.core.wording import counted
+from wsolstudio.core.tag import LONGEST_TAG, Role, Tag, tag_key, tidy_tag
+from wsolstudio.core.wording import counted, readable
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.history import History
 from wsolstudio.store.photos import existing_photos, fold
-from wsolstudio.store.rows import readable
-
-LONGEST_TAG = 256
 
 _TAGS = "SELECT name, role, (SELECT count(*) FROM photo_tags WHERE tag_id = id) FROM tags"
 _WORDS = "(SELECT id FROM words WHERE tag_id = ?)"

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from wsolstudio.core.collection import FoundPhoto
 from wsolstudio.core.errors import StudioError
-from wsolstudio.core.tag import Role, tag_key, tidy_tag
+from wsolstudio.core.tag import LONGEST_TAG, Role, tag_key, tidy_tag
 from wsolstudio.formats.roles import role_by_name
 from wsolstudio.formats.text import INVISIBLE
-from wsolstudio.store.tags import LONGEST_TAG
 from wsolstudio.workflows.import_plan import PlannedTag, TagSource
 from wsolstudio.workflows.survey import Sighting, Survey
 from wsolstudio.workflows.tag_sources import Tagging

@@ -8,8 +8,7 @@ from pathlib import Path
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
-from wsolstudio.core.wording import counted, some_of
-from wsolstudio.store.rows import readable
+from wsolstudio.core.wording import counted, readable, some_of
 from wsolstudio.workflows import tag_sources
 from wsolstudio.workflows.gathering import gather_photos, plan_tags
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, TagSource

@@ -130,7 +130,7 @@ def test_a_few_boxes_teach_it_how_large_this_person_draws(localize, examples, kn
         return replace(box, rect=(x0 - dx, y0 - dy, x1 + dx, y1 + dy), state=BoxState.DRAWN)
 
     taught = [replace(one, decisions=tuple(map(loose, known[one.picture]))) for one in examples[:12]]
-    before, after = localize(examples), localize(taught + examples[12:])
+    before, after = localize(examples, Settings()), localize(taught + examples[12:], Settings())
     growth = [
         areas(new.rect)[0] / areas(old.rect)[0]
         for one in examples[12:]
@@ -138,7 +138,7 @@ def test_a_few_boxes_teach_it_how_large_this_person_draws(localize, examples, kn
         for new in after[one.picture.key].boxes
         if old.tag == new.tag and iou(old.rect, new.rect) > 0.5
     ]
-    assert sum(growth) / len(growth) > 1.1
+    assert sum(growth) / len(growth) > 1.3
 
 
 def test_a_photo_that_cannot_be_read_is_named_and_skipped(localize, examples, tmp_path):
@@ -154,9 +154,10 @@ def test_a_photo_that_cannot_be_read_is_named_and_skipped(localize, examples, tm
 def test_a_fixed_camera_does_not_give_the_tag_away(localize, tmp_path):
     sample = draw_fixed_camera(tmp_path / "camera", photos=33)
     known, examples = known_boxes(sample), tagged_examples(sample)
-    findings = localize(examples)
-    assert figures(findings, known).corloc >= 80
+    findings = localize(examples, Settings())
+    assert figures(findings, known).corloc >= 90
     for example in (one for one in examples if not known[one.picture]):
         finding = findings[example.picture.key]
         assert not finding.boxes
         assert not example.tags or (finding.doubt == 1 and "not found" in finding.reasons[0])
+        assert all(seen.heat.max() < 128 for seen in finding.evidence)

@@ -27,6 +27,8 @@ FURTHER_RISK = 0.1
 TAGGING_ERRORS = 0.1
 TAG_FAULT = 0.3
 PROPOSALS_SHOWN = 30
+LEAST_SHOWN_PEAK = 0.6
+"""So that the heat of a photo without its object looks faint, and not like bright noise."""
 MOST_GUESSES = 8
 GUESS_REACH = 2.0
 
@@ -101,7 +103,7 @@ def evidence_for(
 ) -> list[Evidence]:
     """`rects` are the candidates'."""
     pixels = rects * _size(picture)
-    maps = (255 * relative(heat)).round().to(torch.uint8).numpy()
+    maps = (255 * relative(heat, LEAST_SHOWN_PEAK)).round().to(torch.uint8).numpy()
     shown = []
     for bag, number in enumerate(judgement.tags.tolist()):
         scores, order = judgement.scores[bag].topk(min(PROPOSALS_SHOWN, int(judgement.scores[bag].isfinite().sum())))

@@ -66,6 +66,6 @@ def compete(heat: Tensor, trusted: Tensor) -> Tensor:
     return heat - (heat[trusted].amax(0) - heat).clamp(min=0)
 
 
-def relative(heat: Tensor) -> Tensor:
+def relative(heat: Tensor, least_peak: float = 1e-3) -> Tensor:
     """Each map from 0 to its own peak."""
-    return (heat / heat.amax((-2, -1), keepdim=True).clamp(min=1e-3)).clamp(0, 1)
+    return (heat / heat.amax((-2, -1), keepdim=True).clamp(min=least_peak)).clamp(0, 1)

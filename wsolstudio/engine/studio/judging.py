@@ -1,6 +1,5 @@
 """The trained heads' verdict on one photo's candidates: which are objects, and how likely each is to be right."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -12,7 +11,7 @@ from wsolstudio.engine.studio.candidates import Candidates
 from wsolstudio.engine.studio.fitting import fit
 from wsolstudio.engine.studio.fixes import Taste
 from wsolstudio.engine.studio.selection import pick_objects
-from wsolstudio.engine.studio.views import alone, opinions, verdict
+from wsolstudio.engine.studio.views import alone, verdict
 
 MOST_OBJECTS = 30
 REACH = 18.0
@@ -57,10 +56,9 @@ class Judgement:
         return (self.signs @ sign_weights).sigmoid() * self.valid
 
 
-def judge(candidates: Candidates, taste: Taste, rounds: Sequence[nn.ModuleList], barred: Tensor) -> Judgement:
-    """`barred` is true for candidates that may not be chosen."""
+def judge(candidates: Candidates, taste: Taste, said: Tensor, barred: Tensor) -> Judgement:
+    """`said` are the views' `opinions`. `barred` is true for candidates that may not be chosen."""
     priors = taste.priors(candidates).masked_fill(~candidates.present | barred, -torch.inf)
-    said = torch.stack([opinions(views, candidates) for views in rounds])
     scores = priors + verdict(said[-1])
     picks = pick_objects(candidates, scores, MOST_OBJECTS, REACH)
     bags = torch.arange(len(candidates))[:, None]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import ClassVar
 
@@ -24,7 +24,7 @@ from wsolstudio.engine.studio.heat import compete, relative
 from wsolstudio.engine.studio.judging import SIGN_WEIGHTS, Judgement, calibrate, judge
 from wsolstudio.engine.studio.non_objects import non_objects
 from wsolstudio.engine.studio.phase_one import PhaseOne, learn_phase_one
-from wsolstudio.engine.studio.views import new_views, train_views
+from wsolstudio.engine.studio.views import new_views, opinions, train_views
 
 SEEMS_PRESENT = 0.5
 WORTH_A_LOOK = 0.01
@@ -54,6 +54,8 @@ class Sight:
     heat: Tensor
     candidates: Candidates | None
     """None for an empty photo."""
+    said: Tensor | None = None
+    """The views' `opinions` of the candidates, once they are trained."""
 
 
 class Studio(Method):
@@ -89,6 +91,10 @@ class Studio(Method):
         self.rounds = train_views(
             candidates, priors, tagged[bag_photos], given, self.workshop.device, self.workshop.monitor
         )
+        # Asked of the whole sample at once, the views take a fraction of the time.
+        said = opinions(self.rounds, candidates).split([len(part) for part in parts], 2)
+        for photo, some in zip(photos, said, strict=True):
+            self._seen[pictures[photo].key] = replace(self._seen[pictures[photo].key], said=some)
         self.sign_weights = calibrate(*self._verdicts([examples[photo] for photo in photos]))
 
     def needs_proposals(self, example: Example) -> bool:
@@ -103,12 +109,13 @@ class Studio(Method):
         if sight.candidates is None:
             return findings.unboxed(example, faults)
         candidates, heat = sight.candidates, sight.heat
+        said = opinions(self.rounds, candidates) if sight.said is None else sight.said
         if example.tags is None:
             likely = sight.presence[candidates.tags] > SEEMS_PRESENT
             if not likely.any():
                 return findings.unboxed(example, faults)
-            candidates, heat = candidates[likely], heat[likely]
-        judgement = judge(candidates, self.taste, self.rounds, self._barred(example, candidates))
+            candidates, heat, said = candidates[likely], heat[likely], said[:, :, likely]
+        judgement = judge(candidates, self.taste, said, self._barred(example, candidates))
         chances = judgement.chances(self.sign_weights)
         if example.tags is None:
             chances = chances * sight.presence[candidates.tags, None]
@@ -198,7 +205,9 @@ class Studio(Method):
         return self._decided(example, candidates, candidates.rects, rejected=True) > REJECTED_IOU
 
     def _judge_freely(self, candidates: Candidates) -> Judgement:
-        return judge(candidates, self.taste, self.rounds[-1:], torch.zeros_like(candidates.present))
+        return judge(
+            candidates, self.taste, opinions(self.rounds[-1:], candidates), torch.zeros_like(candidates.present)
+        )
 
     def _verdicts(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """The signs of the boxes that a person's decisions show to be right or wrong, and which they are."""

@@ -69,14 +69,17 @@ def train_views(
     return [team.cpu() for team in rounds]
 
 
-def opinions(views: nn.ModuleList, candidates: Candidates) -> Tensor:
-    """(3, bags, candidates): each view's logarithm of the probability that the candidate is an object of the tag."""
-    looks, layout, heat_layout = (
-        outputs.scores for outputs in look(views, _as_bags(candidates, torch.zeros(0), torch.device("cpu")))
-    )
-    # The heat's layout does not say whose heat it is, so that view speaks for any tag.
-    any_tag = heat_layout.sum(2).clamp(min=FLOOR).log()
-    return torch.stack([_own_tag(looks, candidates.tags), _own_tag(layout, candidates.tags), any_tag])
+def opinions(rounds: Sequence[nn.ModuleList], candidates: Candidates) -> Tensor:
+    """(rounds, 3, bags, candidates) logarithms of the probability that the candidate is an object of its bag's tag."""
+
+    def of(views: nn.ModuleList, some: slice) -> Tensor:
+        looks, layout, heat_layout = (outputs.scores for outputs in look(views, bags[some]))
+        # The heat's layout does not say whose heat it is, so that view speaks for any tag.
+        any_tag = heat_layout.sum(2).clamp(min=FLOOR).log()
+        return torch.stack([_own_tag(looks, candidates.tags[some]), _own_tag(layout, candidates.tags[some]), any_tag])
+
+    bags = _as_bags(candidates, torch.zeros(0), torch.device("cpu"))
+    return torch.stack([torch.cat([of(views, some) for some in bags.slices()], 1) for views in rounds])
 
 
 def alone(opinion: Tensor, priors: Tensor) -> Tensor:

@@ -32,7 +32,7 @@ class BrowserPage(QWidget):
         actions.add(self, "Photos", "Search", "Ctrl+F", self.filters.search.setFocus)
         actions.add(self, "Photos", "Add a tag to the selection", "Ctrl+T", self.selection.new_tag.setFocus)
         actions.add(self, "Photos", "Accept the selection's boxes", "Ctrl+Return", self.selection.accept_boxes)
-        actions.add_answer(self.grid, "Photos", "Open in the editor", ["Return", "Enter"], self._open)
+        actions.add_answer(self.grid, "Photos", "Open in Review", ["Return", "Enter"], self._open)
         actions.describe("Photos", "Select all", "Ctrl+A")
         actions.describe("Photos", "Select several", "Drag, Ctrl+click, Shift+click")
         session.order_changed.connect(self._follow)

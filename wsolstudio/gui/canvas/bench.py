@@ -152,7 +152,9 @@ class Bench(QObject):
         known, evidence = tuple(project.known.of(photo.id)), project.runs.evidence(photo.id)
         undecided = [box for box in photo.boxes if not box.state.confirmed]
         first = max(undecided, key=lambda box: (box.tag == self.session.tag_filter, box.score), default=None)
-        fresh = before or Scene(photo.picture, selected_id=first.id if first else None)
+        fresh = before or Scene(photo.picture)
+        if first and not (fresh.boxes or fresh.clicks or fresh.draft):  # It has just opened, or got its first boxes.
+            fresh = replace(fresh, selected_id=first.id)
         early = self.session.early.of(photo)
         scene = replace(fresh, picture=photo.picture, boxes=photo.boxes, early=early, known=known, evidence=evidence)
         if scene.selected:

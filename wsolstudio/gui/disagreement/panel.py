@@ -57,7 +57,7 @@ class DisagreementPanel(QWidget):
         self.tags.activated.connect(lambda: self._show_tag(self.tags.currentData()))
         keys.add(GROUP, "The photo's next tag", ("T", "Down"), self._show_next_tag)
         keys.add(GROUP, "Fit the photo", "F", self.panes[0].view.fit)
-        opening = keys.add(GROUP, "Open in the editor", ("Return", "Enter"), self._open)
+        opening = keys.add(GROUP, "Open in Review", ("Return", "Enter"), self._open)
         steps = map(tool_button, keys.add_photo_steps(GROUP))
         parts: tuple[Item, ...] = (
             *steps,
@@ -69,7 +69,7 @@ class DisagreementPanel(QWidget):
             self.rounds,
             rule(),
         )
-        return frame("bar", row(*parts, enter_button(opening, "Open in the editor"), margin=6))
+        return frame("bar", row(*parts, enter_button(opening, "Open in Review"), margin=6))
 
     def _begin_photo(self) -> None:
         if self.bench.scene and self.bench.scene.evidence:

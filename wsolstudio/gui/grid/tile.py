@@ -25,6 +25,8 @@ class Tile:
     badge: str = ""
     badge_colour: str = "muted"
     tip: str = ""
+    short_subtitle: str = ""
+    """For when the subtitle does not fit."""
     other_boxes: tuple[Box, ...] = ()
     """Drawn dotted and white, for comparison."""
     early_boxes: tuple[Box, ...] = ()
@@ -44,9 +46,10 @@ def photo_tile(photo: Photo, early: tuple[Box, ...] = ()) -> Tile:
         badge, colour = "", "muted"
     tags = ", ".join(photo.tags) or ("Empty" if photo.empty else "No tags")
     name = photo.name if photo.seconds is None else f"{photo.name} at {photo.seconds:.1f} s"
+    short = name.rpartition("/")[2]
     doubt = [] if photo.reviewed or photo.doubt is None else [f"Doubt {photo.doubt:.0%}", *photo.reasons]
     return Tile(
-        photo.picture, photo.boxes, tags, name, badge, colour, "\n".join([name, tags, *doubt]), early_boxes=early
+        photo.picture, photo.boxes, tags, name, badge, colour, "\n".join([name, tags, *doubt]), short, early_boxes=early
     )
 
 
@@ -87,10 +90,12 @@ def paint_caption(painter: QPainter, area: QRectF, tile: Tile) -> None:
     first, second = area.adjusted(0, 3, 0, -area.height() / 2 + 2), area.adjusted(0, area.height() / 2 + 1, 0, 0)
     room = round(area.width())
     beside_badge = room - metrics.horizontalAdvance(tile.badge) - 8
+    fits = metrics.horizontalAdvance(tile.subtitle) <= beside_badge
+    subtitle = tile.subtitle if fits else tile.short_subtitle or tile.subtitle
     for text, colour, place, side in (
         (metrics.elidedText(tile.title, Qt.TextElideMode.ElideRight, room), "text", first, Align.AlignLeft),
         (tile.badge, tile.badge_colour, second, Align.AlignRight),
-        (metrics.elidedText(tile.subtitle, Qt.TextElideMode.ElideLeft, beside_badge), "muted", second, Align.AlignLeft),
+        (metrics.elidedText(subtitle, Qt.TextElideMode.ElideLeft, beside_badge), "muted", second, Align.AlignLeft),
     ):
         painter.setPen(QColor(getattr(theme.colours, colour)))
         painter.drawText(place, side | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)

@@ -48,14 +48,14 @@ class CropSheet(QWidget):
         larger = keys.add(GROUP, "Larger crops", ("+", "="), partial(self.grid.enlarge, 1), "magnify-plus-outline")
         accept = keys.add(GROUP, "Accept the screenful, and reject the struck", ("Return", "Enter"), self._accept)
         keys.add(GROUP, "Strike the crop", ("X", "Space", "Del"), self.grid.strike)
-        keys.add(GROUP, "Open the crop in the editor", "O", self._open)
+        keys.add(GROUP, "Open the crop in Review", "O", self._open)
         keys.add(GROUP, "Next tag with suggestions", "T", self._go_to_unfinished_tag)
         for arrow, offset in ARROWS.items():
             keys.add_unlisted(arrow, partial(self.grid.step, *offset))
         session.actions.describe(GROUP, "Go to another crop", "Arrows")
         self.finish = enter_button(accept, "")
 
-        hint = one_line("Click the wrong ones. Right-click one to fix it in the editor.", "muted")
+        hint = one_line("Click the wrong ones. Right-click one to fix it in Review.", "muted")
         sizes, pages = (
             map(tool_button, (smaller, larger)),
             (tool_button(self._back), self.extent, tool_button(self._skip)),

@@ -47,9 +47,13 @@ class Decisions:
             self._bench.edit(box, difficult=not box.difficult)
 
     def accept_photo(self) -> None:
-        if self._bench.has_early_boxes:  # It would be finished without them, and the run would add nothing.
+        """Not while it waits for its boxes, since a run adds nothing to a finished photo."""
+        photo = self._bench.photo
+        if self._bench.has_early_boxes:
             self._session.say("Early guesses cannot be accepted. Wait for the run, or click each object to box it.")
-        elif (photo := self._bench.photo) and self._mark(self._session.project.review.mark_reviewed):
+        elif photo and photo.unboxed_tags and photo.doubt is None:
+            self._session.say(f"“{photo.unboxed_tags[0]}” has no box yet. Click its object, or let Localize find it.")
+        elif photo and self._mark(self._session.project.review.mark_reviewed):
             for tag in photo.unboxed_tags[:1]:
                 self._session.say(f"Exports leave out {photo.name} until “{tag}” is boxed or removed.")
             self._go_on()

@@ -81,6 +81,7 @@ def _tile(suggestion: TagSuggestion, photo: Tile) -> Tile:
         boxes=tuple(box for box in photo.boxes if box.tag == suggestion.tag),
         title=f"{'Add' if suggestion.missing else 'Remove'} “{suggestion.tag}”?",
         subtitle=f"Now: {photo.title}",
+        short_subtitle="",
         badge=f"{suggestion.likelihood:.0%} likely",
         badge_colour="muted",
     )

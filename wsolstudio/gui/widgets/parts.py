@@ -89,13 +89,16 @@ def button(text: str, run: Callable[[], object], icon: str = "", primary: bool =
     widget = QPushButton(text)
     widget.setAutoDefault(False)
     widget.setToolTip(tip)
+    dress(widget, icon, primary)
+    widget.clicked.connect(lambda: run())
+    return widget
+
+
+def dress(widget: QPushButton, icon: str, primary: bool) -> None:
+    widget.setProperty("kind", "primary" if primary else "")
     if icon:
         widget.setIcon(theme.icon(icon, "on_accent" if primary else "text"))
         widget.setIconSize(QSize(22, 17))  # Qt leaves no gap before the text.
-    if primary:
-        widget.setProperty("kind", "primary")
-    widget.clicked.connect(lambda: run())
-    return widget
 
 
 def one_line(text: str = "", kind: str = "") -> QLabel:
