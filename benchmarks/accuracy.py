@@ -53,7 +53,7 @@ ABLATIONS = {
         patch.object(candidates, "HEAT_REGIONS", 1),
         patch.object(candidates, "HEAT_REGION_SCORE", 0),
     ],
-    "the three cover cues": without_cues("cover", "rect cover", "local cover"),
+    "the two cover cues": without_cues("cover", "rect cover"),
     "SAM's score": without_cues("score"),
     "wholeness": without_cues("wholeness"),
     "the part and group cues": without_cues("not a part", "not a group"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import torch
 from safetensors import SafetensorError
-from torch import Tensor
+from torch import Tensor, nn
 
 from wsolstudio.core.progress import Monitor
 from wsolstudio.extensions import model
@@ -14,6 +14,7 @@ from wsolstudio.extensions.segmenter import Segmenter
 from wsolstudio.extensions.tensors import model_input, send
 from wsolstudio.extensions.weights import Weights
 from wsolstudio_builtins.sam_decoder import decode, nest
+from wsolstudio_builtins.sam_encoder import LeanBlock
 
 SIDE = 512
 CPU_PROMPTS_AT_ONCE = 8  # More than this spill out of the processor's cache.
@@ -56,6 +57,8 @@ class Sam(Segmenter):
         # The prompt encoder stays in float32: half precision would move a point by pixels.
         network.vision_encoder.to(dtype)
         network.mask_decoder.to(dtype)
+        hiera = network.vision_encoder.backbone
+        hiera.blocks = nn.ModuleList(map(LeanBlock, hiera.blocks))
         self.network = network
 
     def embed(self, pixels: "model.Pixels") -> Embedding:

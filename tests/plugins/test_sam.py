@@ -19,3 +19,12 @@ def test_the_rearranged_decoder_gives_the_librarys_masks():
     expected = sam.network(image_embeddings=levels, input_points=points[None] * SIDE - 0.5, input_labels=kinds[None])
     assert torch.allclose(logits[:, 1:], expected.pred_masks[0], atol=1e-3)
     assert torch.allclose(scores[:, 1:], expected.iou_scores[0], atol=1e-4)
+
+
+@torch.no_grad()
+def test_the_lean_encoder_gives_the_librarys_cells():
+    blocks = Sam(torch.device("cpu"), torch.float32, Monitor()).network.vision_encoder.backbone.blocks
+    cells = torch.randn(2, 64, 64, blocks[0].block.dim, generator=torch.Generator().manual_seed(0))
+    for lean in blocks:
+        cells, expected = lean(cells), lean.block(cells)
+        assert torch.allclose(cells, expected, atol=1e-3)

@@ -1,6 +1,5 @@
 """Both papers' methods, with the real models, on a few drawn photos."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,8 @@ import pytest
 import torch
 from PIL import Image
 
-from wsolstudio.core.box import Box, BoxState
+from tests.engine.known_boxes import known_boxes
+from wsolstudio.core.box import BoxState
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.geometry import iou
 from wsolstudio.core.metrics import score_boxes
@@ -26,16 +26,7 @@ both = pytest.mark.parametrize("method", ["attention", "ml-locnet"])
 
 @pytest.fixture(scope="module")
 def known(tmp_path_factory):
-    """Each photo's boxes."""
-    sample = draw_sample(tmp_path_factory.mktemp("sample"), photos=12)
-    truth = json.loads(sample.truth.read_text())
-    tags = {category["id"]: category["name"] for category in truth["categories"]}
-    pictures = {image["id"]: identify(sample.photos / image["file_name"]) for image in truth["images"]}
-    boxes = {picture: [] for picture in pictures.values()}
-    for item in truth["annotations"]:
-        x, y, width, height = item["bbox"]
-        boxes[pictures[item["image_id"]]].append(Box(tags[item["category_id"]], (x, y, x + width, y + height)))
-    return boxes
+    return known_boxes(draw_sample(tmp_path_factory.mktemp("sample"), photos=12))
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""The attention network (Teh, Rochan and Wang 2016). docs/papers.md says where it departs from the paper."""
+"""The attention network (Teh, Rochan and Wang 2016). docs/methods.md says where it departs from the paper."""

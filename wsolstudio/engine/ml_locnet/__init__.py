@@ -1,1 +1,1 @@
-"""ML-LocNet (Zhang, Yang and Feng 2018). docs/papers.md says where it departs from the paper."""
+"""ML-LocNet (Zhang, Yang and Feng 2018). docs/methods.md says where it departs from the paper."""
