@@ -92,7 +92,9 @@ def with_given_boxes(photos: PhotoSet, seed: int) -> PhotoSet:
         for key in chance.sample(having, min(GIVEN_PHOTOS, len(having))):
             drawn = (replace(box, state=BoxState.DRAWN) for box in photos.known[key] if box.tag == tag)
             boxes[key] = (*boxes.get(key, ()), *drawn)
-    examples = [replace(example, decisions=boxes.get(example.picture.key, ())) for example in photos.examples]
+    examples = [
+        replace(example, decisions=boxes.get(example.picture.key, ()), reviewed=True) for example in photos.examples
+    ]
     return only(replace(photos, examples=examples), (key for key in photos.known if key not in boxes))
 
 

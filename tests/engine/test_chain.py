@@ -32,9 +32,10 @@ def test_attention_head_by_head_is_attention():
         assert torch.allclose(F.scaled_dot_product_attention(queries, keys, values, scale=0.3), expected, atol=1e-5)
 
 
-def test_a_gpu_out_of_memory_is_a_message(monkeypatch, tmp_path):
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory")])
+def test_a_gpu_out_of_memory_is_a_message(monkeypatch, tmp_path, error):
     def exhausted(*_):
-        raise torch.OutOfMemoryError
+        raise error
 
     monkeypatch.setattr(Reader, "cache_features", exhausted)
     with pytest.raises(StudioError, match="ran out of memory"):

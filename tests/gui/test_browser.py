@@ -108,7 +108,7 @@ def test_photos_that_no_run_has_seen_are_not_finished_without_boxes(window, proj
     told(window, f"yet to box {PHOTOS} photos")
     press("Ctrl+2")
     press("Return")
-    told(window, "has no box yet")
+    told(window, "yet to box 1 photo")
     made_up_run(project, sample, missed=["0005.jpg"])
     window.workspace.session.refresh()
     assert project.photos.counts()[PhotoState.TO_REVIEW] == PHOTOS

@@ -97,5 +97,5 @@ def test_a_plugin_that_fails_to_load_is_named_and_skipped(broken, example, proje
     assert listed.exit_code == 0
     assert failure in listed.stderr
     chosen = wsolstudio("export", project, tmp_path / "out", "--format", "bad")
-    assert (chosen.exit_code, chosen.stderr) == (1, f"Error: {failure}\n")
+    assert (chosen.exit_code, chosen.stderr.splitlines()[-1]) == (1, f"Error: {failure}")
     assert f"{failure}\n      Fix: Reinstall its package, wsolstudio-broken," in wsolstudio("doctor").stdout

@@ -188,3 +188,37 @@ def test_an_audit_follows_the_decisions_and_bulk_acceptance_passes_it_by(store):
     assert [verdicts[box.id] for box in a.boxes + b.boxes] == [True, False, None, False]
     run(store)
     assert store.audits.current() is None
+
+
+def test_accepting_many_photos_passes_over_those_that_an_audit_waits_on(store):
+    [check] = store.audits.start(size=1).checks
+    assert store.review.mark_reviewed(store.photos.ids()) == 3
+    assert store.audits.current().pending == (check,)
+    store.review.mark_reviewed([check.photo_id])
+    assert store.audits.current().correct == 1
+
+
+def test_an_ignored_tag_leaves_the_audit_and_is_not_counted_wrong(store):
+    store.audits.start(size=10)
+    store.tags.set_role("dog", Role.IGNORED)
+    assert [(check.suggested.tag, check.correct) for check in store.audits.current().checks] == [("cat", None)] * 3
+
+
+def test_photos_that_await_their_first_run_cannot_be_finished(tagged):
+    with pytest.raises(StudioError, match="yet to box 3 photos"):
+        tagged.review.mark_reviewed(tagged.photos.ids())
+
+
+def test_an_untagged_photo_is_to_review_only_while_a_box_is_offered(store):
+    photo = store.photos.find("d.jpg")
+    store.review.mark_empty([photo.id])
+    store.review.reopen([photo.id])
+    assert "d.jpg" in names(store, state=PhotoState.TO_REVIEW)
+    store.boxes.reject([photo.boxes[0].id])
+    assert "d.jpg" not in names(store, state=PhotoState.TO_REVIEW)
+
+
+def test_a_merge_that_shows_a_hidden_suggestion_gives_its_photo_a_box(tagged):
+    run(tagged, {"a.jpg": [Box("dog", LEFT, 0.5)]})
+    tagged.tags.merge(["dog"], "cat")
+    assert PhotoState.UNBOXED not in tagged.photos.find("a.jpg").states

@@ -204,7 +204,8 @@ class Afternoon(RuleBasedStateMachine):
     def states_agree_with_boxes(self):
         for photo in self.store.photos:
             assert (PhotoState.UNBOXED in photo.states) == bool(photo.unboxed_tags)
-            assert (PhotoState.TO_REVIEW in photo.states) != photo.reviewed
+            something_to_decide = bool(photo.object_tags or photo.boxes) and not photo.reviewed
+            assert (PhotoState.TO_REVIEW in photo.states) == something_to_decide
             assert all(box.tag in photo.object_tags for box in photo.boxes if box.state.confirmed)
             assert not (photo.empty and photo.boxes)
 

@@ -112,3 +112,12 @@ def test_an_import_within_a_step_that_fails_leaves_nothing(blank):
         import_tags(blank)
         blank.tags.delete("bird")
     assert (len(blank.photos), blank.tags.all(), blank.imports.sources()) == (0, [], [])
+
+
+def test_naming_a_folder_settles_which_photos_are_missing(blank, tmp_path):
+    first = on_disk(tmp_path / "first")
+    import_tags(blank, root=first)
+    import_tags(blank, {"a.jpg": ["cat"]}, root=first)
+    (on_disk(tmp_path / "second") / "a.jpg").unlink()
+    blank.imports.relocate(blank.imports.sources()[0].id, tmp_path / "second")
+    assert names(blank, state=PhotoState.MISSING) == ["a.jpg"]

@@ -16,6 +16,7 @@ from wsolstudio.core.tag import Role
 from wsolstudio.imaging.pixels import read_pixels
 from wsolstudio.store import Store
 from wsolstudio.workflows import survey
+from wsolstudio.workflows.freshness import changed_photos
 from wsolstudio.workflows.import_plan import ImportOptions, TagSource
 from wsolstudio.workflows.importing import apply_plan, as_before, import_again, import_photos
 from wsolstudio.workflows.scanning import replan, scan
@@ -86,6 +87,7 @@ def test_a_photo_turned_in_place_with_its_time_put_back_has_changed(store, tmp_p
     for orientation in (1, 3):
         exif[274] = orientation
         os.utime(save(tmp_path / "pets/cat/a.jpg", exif=exif), (1000, 1000))
+        assert len(changed_photos(store, store.photos.ids(), Monitor())) == (orientation == 3)
         report = import_photos(store, tmp_path / "pets")
     assert report.recorded.changed == ("cat/a.jpg",)
 
@@ -372,3 +374,42 @@ def test_boxes_that_hold_none_are_refused(store, pets):
     (pets / "t.json").write_bytes(IN_A_CODE_PAGE["coco"]["t.json"].replace(CAT, b"cat"))
     with pytest.raises(StudioError, match=r"no boxes.*--tags"):
         import_photos(store, pets, ImportOptions(boxes=pets / "t.json"))
+
+
+def test_photos_added_without_keywords_do_not_turn_folders_into_tags(store, tmp_path):
+    path = save(tmp_path / "trip/2023/a.jpg")
+    path.write_bytes(with_xmp(path.read_bytes(), xmp(subject=["cat"])))
+    import_photos(store, tmp_path / "trip")
+    for number in (1, 2):
+        save(tmp_path / f"trip/2024/{number}.jpg", number)
+    import_again(store)
+    assert tags_of(store) == {"2023/a.jpg": ["cat"], "2024/1.jpg": [], "2024/2.jpg": []}
+
+
+def test_a_corrected_box_takes_its_old_tag_with_it(store, tmp_path):
+    photos = collection(tmp_path / "flat", "a.jpg", "b.jpg")
+    for category in (1, 2):
+        import_photos(store, photos, ImportOptions(boxes=coco(tmp_path / "boxes.json", {"category_id": category})))
+    assert tags_of(store)["a.jpg"] == ["Cat"]
+
+
+def test_given_boxes_do_not_bring_back_a_tag_that_was_removed(store, pets, tmp_path):
+    import_photos(store, pets)
+    store.review.mark_empty([store.photos.find("cat/a.jpg").id])
+    import_photos(store, pets, ImportOptions(boxes=coco(tmp_path / "boxes.json", {"category_id": 2})))
+    assert store.photos.find("cat/a.jpg").empty and not boxed(store)
+
+
+@pytest.mark.parametrize(("bbox", "role"), [(None, Role.EMPTY), ([1, 2, 29, 38], Role.OBJECT)])
+def test_a_label_empty_in_annotations_is_an_object_only_if_it_has_a_box(pets, tmp_path, bbox, role):
+    labels = coco(tmp_path / "labels.json", {"category_id": 1, "bbox": bbox})
+    labels.write_text(labels.read_text().replace("zebra", "empty"))
+    assert {tag.name: tag.role for tag in scan(pets, ImportOptions(tags=labels)).tags}["empty"] == role
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"), [('a.jpg,"cat\nb.jpg,dog\n', "quotation mark"), ("x.jpg,cat\n", "none of the photos")]
+)
+def test_a_table_that_was_found_and_gives_no_tags_is_named(tmp_path, rows, cause):
+    (collection(tmp_path / "trip", "a.jpg", "b.jpg") / "tags.csv").write_text(f"file,tags\n{rows}")
+    assert any("tags.csv" in note and cause in note for note in scan(tmp_path / "trip").notes)

@@ -72,6 +72,11 @@ class Monitor:
         figures, self._figures = self._figures, {}
         self._on_progress(Progress(stage, done, total, seconds_left, figures))
 
+    def relay(self, progress: Progress) -> None:
+        """Report what another monitor was told."""
+        self.plot(**progress.figures)
+        self.report(progress.stage, progress.done, progress.total, progress.seconds_left)
+
     def track(self, items: Iterable[T], stage: str, total: int) -> Iterator[T]:
         """Yield the items, reporting as they are used. Raises Cancelled between two of them."""
         self.report(stage, 0, total)

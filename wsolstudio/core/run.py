@@ -38,6 +38,8 @@ class Example:
     """Its object tags. An empty set is a photo known to hold nothing; None is a photo that nobody has tagged."""
     decisions: tuple[Box, ...] = ()
     """The boxes that a person accepted, edited, drew or rejected."""
+    reviewed: bool = False
+    """Whether a tag's confirmed boxes are all of its objects."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Runs any method from photos to findings."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import Example, Finding, Outcome, Settings
 from wsolstudio.engine import cache
+from wsolstudio.engine.devices import memory_explained
 from wsolstudio.engine.heads_file import load_heads, method_class, save_heads
 from wsolstudio.engine.method import Method
 from wsolstudio.engine.reader import NOTHING_READABLE
@@ -30,7 +30,7 @@ def localize(
     method = method_class(settings)(Workshop(settings.device, monitor, project_id), settings, tags)
 
     def steps() -> Generator[Finding | None]:
-        with _job():
+        with cache.in_use(), memory_explained():
             sample = training_sample(examples, settings.seed)
             readable = set(method.reader.cache_features([example.picture for example in sample]))
             sample = [example for example in sample if example.picture in readable]
@@ -50,21 +50,9 @@ def localize(
 
 def detect(pictures: Sequence[Picture], heads: Path, device: str, monitor: Monitor) -> Iterator[Finding]:
     method = load_heads(heads, device, monitor)
-    with _job():
+    with cache.in_use(), memory_explained():
         examples = [Example(picture, None) for picture in pictures]
         yield from _findings(method, examples, lambda example: method.detect(example.picture))
-
-
-@contextmanager
-def _job() -> Iterator[None]:
-    try:
-        with cache.in_use():
-            yield
-    except torch.OutOfMemoryError as error:
-        raise StudioError(
-            "The GPU ran out of memory. Close other programs that use it, or choose a lower quality or the CPU; "
-            "the next run goes on from what is cached."
-        ) from error
 
 
 def _findings(method: Method, examples: Sequence[Example], find: Callable[[Example], Finding]) -> Iterator[Finding]:

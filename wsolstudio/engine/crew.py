@@ -1,6 +1,7 @@
 """Processes that share a large job's photos among several GPUs."""
 
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -46,7 +47,8 @@ class Crew:
         """From any thread: wait for a free process, and for its result. `job` is a module's function."""
         hand = self._free.get()
         try:
-            return hand.submit(_work, job, *arguments).result()
+            # Otherwise tensors would cross in shared memory, of which a container has little.
+            return hand.submit(_work, job, pickle.dumps(arguments)).result()
         except BrokenExecutor as error:
             raise StudioError(
                 "A GPU's process stopped unexpectedly, most likely for lack of memory. Choose fewer GPUs with "
@@ -74,5 +76,5 @@ def _end_with_parent() -> None:
         os._exit(0)
 
 
-def _work(job: Callable[..., R], *arguments: object) -> R:
-    return job(_own["equipment"], *arguments)
+def _work(job: Callable[..., R], arguments: bytes) -> R:
+    return job(_own["equipment"], *pickle.loads(arguments))

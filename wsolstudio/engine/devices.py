@@ -52,6 +52,24 @@ def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
     return torch.autocast(device.type, torch.bfloat16) if precision(device) == torch.bfloat16 else nullcontext()
 
 
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """PyTorch has a class for it only where its own CUDA allocator fails."""
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error).lower()
+
+
+@contextmanager
+def memory_explained() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise StudioError(
+            "The GPU ran out of memory. Close other programs that use it, or choose a lower quality or the CPU; "
+            "the next run goes on from what is cached."
+        ) from error
+
+
 class _HeadByHeadAttention(TorchFunctionMode):
     """Without AMX, PyTorch's fused attention gains nothing from bfloat16; plain products are twice as fast."""
 

@@ -11,6 +11,7 @@ from safetensors.torch import save
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import QUALITIES, Settings
+from wsolstudio.engine.devices import memory_explained
 from wsolstudio.engine.method import Method
 from wsolstudio.engine.workshop import Workshop
 
@@ -47,7 +48,8 @@ def load_heads(path: Path, device: str, monitor: Monitor) -> Method:
         # Masks prompted without the tags must not replace those that the run prompted with them.
         workshop = Workshop(device, monitor, f"{about['project']} detect")
         method = method_class(settings)(workshop, settings, about["tags"])
-        method.restore(state)
+        with memory_explained():
+            method.restore(state)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise StudioError(f"The trained heads in {path} cannot be read. Localize again to make new ones.") from error
     return method

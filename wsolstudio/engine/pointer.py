@@ -15,6 +15,8 @@ from wsolstudio.core.box import Rect
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.pointing import Click, Region, Regions
 from wsolstudio.core.progress import Monitor
+from wsolstudio.engine.cotraining.rects import in_pixels
+from wsolstudio.engine.devices import memory_explained
 from wsolstudio.engine.heads_file import load_heads
 from wsolstudio.engine.workshop import Workshop
 from wsolstudio.extensions.discovery import Kind, load_plugin
@@ -43,6 +45,7 @@ class Pointer:
         self._method = load_heads(heads, device, self._workshop.monitor) if heads else None
         self._prepared: OrderedDict[str, _Prepared] = OrderedDict()
 
+    @memory_explained()
     def prepare(self, picture: Picture) -> None:
         """The slow part, which can be done before the first click."""
         if picture.key not in self._prepared:
@@ -74,19 +77,20 @@ class Pointer:
     def outline(self, picture: Picture, rect: Rect) -> bytes:
         """The mask of the object in a rect, as `Box.mask`."""
         logits, _ = self._segment(picture, [rect[:2], rect[2:]], [Prompt.TOP_LEFT, Prompt.BOTTOM_RIGHT])
-        x0, y0, x1, y1 = (2 * torch.tensor(rect) / _size(picture) - 1).tolist()
+        x0, y0, x1, y1 = (2 * torch.tensor(rect) / in_pixels(picture) - 1).tolist()
         crop = torch.tensor([[[(x1 - x0) / 2, 0, (x1 + x0) / 2], [0, (y1 - y0) / 2, (y1 + y0) / 2]]])
         shape = [1, 1, *(min(max(round(rect[i + 2] - rect[i]), 1), MASK_SIDE) for i in (1, 0))]
         grid = F.affine_grid(crop, shape, align_corners=False)
         inside = F.grid_sample(logits[None, :1], grid, padding_mode="border", align_corners=False)
         return encode_mask((inside[0, 0] > 0).numpy())
 
+    @memory_explained()
     def _segment(
         self, picture: Picture, points: Sequence[tuple[float, float]], kinds: Sequence[Prompt]
     ) -> tuple[Tensor, Tensor]:
         self.prepare(picture)
         embedding = self._prepared[picture.key].embedding
-        prompt = torch.tensor([points]) / _size(picture)[:2], torch.tensor([kinds])
+        prompt = torch.tensor([points]) / in_pixels(picture)[:2], torch.tensor([kinds])
         logits, scores = self._workshop.run_model(self._segmenter, lambda model: model.segment(embedding, *prompt))
         return logits[0].float().cpu(), scores[0].cpu()
 
@@ -96,12 +100,8 @@ class Pointer:
         if self._method and heat is not None:
             cover = F.adaptive_avg_pool2d(mask[None].float(), (heat.shape[1], heat.shape[2]))
             tag_scores = dict(zip(self._method.tags, ((heat * cover).sum((1, 2)) / cover.sum()).tolist(), strict=True))
-        x0, y0, x1, y1 = (shares * _size(picture)).tolist()
+        x0, y0, x1, y1 = (shares * in_pixels(picture)).tolist()
         return Region((x0, y0, x1, y1), encode_mask(mask[top:bottom, left:right].numpy()), tag_scores)
-
-
-def _size(picture: Picture) -> Tensor:
-    return torch.tensor([picture.width, picture.height] * 2)
 
 
 def _enlarge(logits: Tensor) -> Tensor:

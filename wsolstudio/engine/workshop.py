@@ -15,7 +15,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.engine.crew import PROCESSES_A_GPU, Crew
-from wsolstudio.engine.devices import batch_size, choose_device, frozen_models, precision, shared_gpus
+from wsolstudio.engine.devices import batch_size, choose_device, frozen_models, is_out_of_memory, precision, shared_gpus
 from wsolstudio.extensions.model import Model
 
 T = TypeVar("T")
@@ -66,7 +66,9 @@ class Workshop:
             try:
                 with turn:
                     results += self.run_model(kind, lambda model: call(model, some))
-            except torch.OutOfMemoryError:
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
                 if isinstance(self._turn, nullcontext):
                     self._turn = threading.Lock()
                 elif len(some) == 1 and turn is self._turn:

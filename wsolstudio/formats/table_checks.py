@@ -5,15 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from wsolstudio.core.errors import StudioError
 from wsolstudio.formats import headings
 from wsolstudio.formats.names import NameIndex, has_picture_suffix
 from wsolstudio.formats.table_cells import flag
-from wsolstudio.formats.table_rows import Grid, Row
-
-
-class UnclearTable(StudioError):
-    """It names the photos, but what it says of them could be misread."""
+from wsolstudio.formats.table_rows import Grid, Row, UnclearTable
 
 
 def refuse_unclear_rows(

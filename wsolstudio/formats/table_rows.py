@@ -25,6 +25,10 @@ _SAMPLE_ROWS = 300
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
+class UnclearTable(StudioError):
+    """It names the photos, but what it says of them could be misread."""
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]
@@ -128,7 +132,7 @@ def _refuse_open_quotes(path: Path, rows: list[Row], separator: str, index: Name
         for cell in (cell for cell in row.cells if "\n" in cell):
             swallowed = cell.partition("\n")[2]
             if separator in swallowed and any(map(index.find, re.split(f'[\n"{re.escape(separator)}]', swallowed))):
-                raise StudioError(f"Line {row.line} of {path} opens a quotation mark that it does not close.")
+                raise UnclearTable(f"Line {row.line} of {path} opens a quotation mark that it does not close.")
 
 
 def _find_header(rows: list[Row], column: int, index: NameIndex) -> int:

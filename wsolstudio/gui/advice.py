@@ -22,8 +22,10 @@ class Advice:
 
 def advise(project: Project, counts: dict[PhotoState, int]) -> Advice | None:
     run = project.runs.current()
-    if missing := counts[PhotoState.MISSING]:
-        return Advice(f"Missing: {counted(missing, 'photo')}.", "Find the folder", "Find moved photos…")
+    missing = counts[PhotoState.MISSING]
+    find_them = Advice(f"Missing: {counted(missing, 'photo')}.", "Find the folder", "Find moved photos…")
+    if 2 * missing > len(project.photos):  # A few were more likely deleted on purpose.
+        return find_them
     if not project.tags.names(Role.OBJECT):
         return Advice("Select some photos, and type a tag for what is in them.")
     if run is None:
@@ -38,4 +40,4 @@ def advise(project: Project, counts: dict[PhotoState, int]) -> Advice | None:
         return Advice("Every photo is reviewed.", "Export", "Export…")
     if not counts[PhotoState.REVIEWED]:
         return Advice("The most doubtful photos come first.", "Start reviewing", "Review")
-    return None
+    return find_them if missing else None

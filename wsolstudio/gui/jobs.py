@@ -36,8 +36,8 @@ def devices(project: Project, monitor: Monitor) -> list[str]:
     return available_devices()
 
 
-def detect(project: Project, monitor: Monitor, source: Path) -> list[Detection]:
-    return [Detection(picture, found.doubt, found.boxes) for picture, found in project.detect(source, monitor=monitor)]
+def detect(project: Project, monitor: Monitor, source: Path, device: str) -> list[Detection]:
+    return [Detection(picture, found.doubt, found.boxes) for picture, found in project.detect(source, device, monitor)]
 
 
 def export(project: Project, monitor: Monitor, out: Path, options: ExportOptions) -> str:

@@ -21,7 +21,7 @@ from typing import Any, TypeVar
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import Cancelled, StudioError
-from wsolstudio.core.progress import Monitor, Progress
+from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import Change
 from wsolstudio.gui.errors import explain
 from wsolstudio.project import Project
@@ -99,7 +99,7 @@ class ModelProcess:
                     monitor.on_boxes(*content)
                 elif kind == "progress":
                     patience = PATIENCE_SECONDS
-                    _pass_on(content, monitor)
+                    monitor.relay(content)
                 elif kind == "result":
                     return content
                 elif kind == "error":
@@ -113,11 +113,6 @@ class ModelProcess:
             self.stop()
             raise Cancelled
         raise content
-
-
-def _pass_on(progress: Progress, monitor: Monitor) -> None:
-    monitor.plot(**progress.figures)
-    monitor.report(progress.stage, progress.done, progress.total, progress.seconds_left)
 
 
 def _serve(folder: Path, pipe: Connection) -> None:

@@ -70,6 +70,8 @@ class Session(QObject):
         self.photo_id: int | None = None
         self.wanted_box: int | None = None
         """The editor selects it as it shows, and sets this back to None."""
+        self.device = "auto"
+        """Where the models run, as chosen on the Runs page."""
         self.closed = False
         self._queue: deque[int] = deque()
         self._workers: set[Worker] = set()
@@ -235,7 +237,8 @@ class Session(QObject):
     def _follow(self, change: Change) -> None:
         if self.closed:
             return
-        self._revision = self.project.history.revision()
+        # Counted, so that a change from outside just before this one is still noticed.
+        self._revision = self.project.history.revision() if change.photo_ids is None else self._revision + 1
         roles = {name: role for role in Role for name in self.project.tags.names(role)}
         if roles != self._roles:
             self._roles = roles

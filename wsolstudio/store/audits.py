@@ -8,7 +8,7 @@ from wsolstudio.core.box import BoxState
 from wsolstudio.core.records import Change
 from wsolstudio.store.boxes import Boxes
 from wsolstudio.store.database import IDS, Database, id_list
-from wsolstudio.store.derived import ANSWERS
+from wsolstudio.store.derived import ANSWERS, join_object_tag
 from wsolstudio.store.rows import placed_box
 from wsolstudio.store.runs import CURRENT_RUN
 
@@ -33,17 +33,19 @@ class Audits:
     def current(self) -> Audit | None:
         with self._db.reading():
             for seed, population, box_ids in self._db.rows("SELECT seed, population, box_ids FROM audits"):
-                return Audit(self._checks(json.loads(box_ids)), population, seed)
+                if checks := self._checks(json.loads(box_ids)):
+                    return Audit(checks, population, seed)
         return None
 
     def _checks(self, box_ids: list[int]) -> tuple[Check, ...]:
+        """Without the boxes of tags that are objects no longer."""
         checks = {}
         for *row, answer, is_open in self._db.rows(
-            f"""SELECT photo_id, s.id, coalesce(t.name, w.name), x0, y0, x1, y1, score, 'suggested', 0, 0, NULL,
+            f"""SELECT photo_id, s.id, t.name, x0, y0, x1, y1, score, 'suggested', 0, 0, NULL,
             coalesce((SELECT id FROM decided_boxes WHERE id = s.id),
                 (SELECT id FROM decided_boxes d WHERE d.photo_id = s.photo_id AND {ANSWERS})),
             EXISTS (SELECT 1 FROM open_suggestions WHERE id = s.id)
-            FROM suggestions s JOIN words w ON w.id = word_id LEFT JOIN tags t ON t.id = w.tag_id
+            FROM suggestions s {join_object_tag("s.word_id")}
             WHERE s.id IN {IDS}""",
             [id_list(box_ids)],
         ):

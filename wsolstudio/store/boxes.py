@@ -17,6 +17,8 @@ from wsolstudio.store.tags import Tags
 _EARLIER_SUGGESTIONS = f"""(SELECT s.*, t.name AS tag, 'suggested' AS state, 0 AS difficult, 0 AS crowd
     FROM suggestions s {join_object_tag("word_id")})"""
 
+AUDITED = "(SELECT value FROM audits, json_each(box_ids))"
+
 
 class Boxes:
     def __init__(self, db: Database, history: History, tags: Tags) -> None:
@@ -74,7 +76,7 @@ class Boxes:
         """Accept the suggestions with at least this score, but for those that an audit waits on. Returns how many."""
         with self._history.step(f"Accept boxes from {score:g} up"):
             query, values = self._query("id", tag, BoxState.SUGGESTED, score)
-            ids = self._db.column(f"{query} AND id NOT IN (SELECT value FROM audits, json_each(box_ids))", values)
+            ids = self._db.column(f"{query} AND id NOT IN {AUDITED}", values)
             self.accept(ids)
             return len(ids)
 

@@ -94,6 +94,7 @@ class Decisions:
         edited = set(db.column("SELECT photo_id FROM decisions WHERE NOT given"))
         # A tag that a person has renamed, deleted or made no object stays so.
         words = dict(db.rows("SELECT w.key, w.id FROM words w WHERE w.key IS NOT NULL"))
+        removed = set(db.rows("SELECT photo_id, word_id FROM tag_edits WHERE NOT present"))
         for photo_id in existing_photos(db, boxes.keys() - edited):
             wanted = [
                 (
@@ -102,6 +103,8 @@ class Decisions:
                 )
                 for box in boxes[photo_id]
             ]
+            if any((photo_id, word_id) in removed for word_id, _ in wanted):
+                continue
             newly_empty = not wanted and db.run("INSERT OR IGNORE INTO empties VALUES (?)", [photo_id])
             if newly_empty or not self._holds(photo_id, wanted):
                 changed.append(photo_id)

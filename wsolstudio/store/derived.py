@@ -112,7 +112,9 @@ UPDATE photos SET states =
     WHEN EXISTS (SELECT 1 FROM empties WHERE photo_id = photos.id) OR EXISTS (
         SELECT 1 FROM photo_tags CROSS JOIN tags ON tags.id = tag_id WHERE photo_id = photos.id AND role = 'empty'
     ) THEN {_BITS["EMPTY"] + _BITS["REVIEWED"]}
-    ELSE {_BITS["UNTAGGED"]} + {_BITS["TO_REVIEW"]} * (run_id IS NOT NULL AND absence IS NULL) END
+    ELSE {_BITS["UNTAGGED"]} + {_BITS["TO_REVIEW"]} * (
+        absence IS NULL AND EXISTS (SELECT 1 FROM open_suggestions s WHERE s.photo_id = photos.id)
+    ) END
 WHERE id IN stale
 """
 _SET_DOUBTS = f"""
@@ -137,6 +139,8 @@ def refresh(db: Database, tags_stand: bool = False) -> None:
     if not tags_stand:
         db.run("DELETE FROM photo_tags WHERE photo_id IN stale")
         db.run(_TAG_PHOTOS)
+    # The mark hides a photo's offered boxes, on which its new states depend.
+    db.run(f"UPDATE photos SET states = 0 WHERE id IN stale AND states & {_BITS['REVIEWED']}")
     db.run(_SET_STATES)
     db.run(_SET_DOUBTS)
     db.run("DELETE FROM stale")
@@ -164,6 +168,9 @@ def regroup_words(db: Database) -> None:
             f"""INSERT OR IGNORE INTO stale SELECT photo_id FROM (
                 SELECT photo_id, value AS word_id FROM files, json_each(word_ids)
                 UNION ALL SELECT photo_id, word_id FROM tag_edits UNION ALL SELECT photo_id, word_id FROM decisions
+                UNION ALL SELECT photo_id, from_word_id FROM decisions UNION ALL SELECT photo_id, word_id FROM reviews
+                UNION ALL SELECT photo_id, word_id FROM photos p
+                    JOIN suggestions s ON s.run_id = p.run_id AND s.photo_id = p.id
             ) WHERE word_id IN {IDS}""",
             [id_list(changed)],
         )

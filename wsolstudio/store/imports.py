@@ -80,11 +80,19 @@ class Imports:
         root = root.resolve()
         with self._db.writing():
             names = self._db.column("SELECT name FROM files WHERE source_id = ?", [source_id])
-            if not any((root / os.fsdecode(name)).is_file() for name in names):
+            present = {name for name in names if os.path.isfile(root / os.fsdecode(name))}  # noqa: PTH113 (never raises)
+            if not present:
                 raise StudioError(f"{root} holds none of that folder's photos.")
             if self._db.value("SELECT 1 FROM sources WHERE root = ? AND id != ?", [os.fsencode(root), source_id]):
                 raise StudioError(f"{root} has been imported before. Import it again to find the photos in it.")
             self._db.run("UPDATE sources SET root = ?, nearby = ? WHERE id = ?", [*self._places(root), source_id])
+            self._db.run_many(
+                "UPDATE files SET missing = ? WHERE source_id = ? AND name = ?",
+                ((name not in present, source_id, name) for name in set(names)),
+            )
+            self._db.run("INSERT OR IGNORE INTO stale SELECT photo_id FROM files WHERE source_id = ?", [source_id])
+            self._choose_files()
+            derived.refresh(self._db)
             self._db.announce(Change("Find folder", None))
 
     def follow_project(self) -> None:
@@ -95,13 +103,17 @@ class Imports:
                 if not file_path(root).is_dir() and beside.is_dir():
                     self.relocate(source_id, beside)
 
-    def stamps(self) -> dict[int, tuple[bytes, int, int]]:
-        """By photo id, its file's path, and the size and time that this had when it was imported."""
+    def stamps(self) -> dict[int, tuple[bytes, int, int, int]]:
+        """By photo id: its file's path, the size and time that this had when it was imported, and when that was."""
+        read_ns = {source.id: source.options.get("read_ns", 0) for source in self.sources()}
         rows = self._db.rows(
-            """SELECT p.id, root, name, size, mtime_ns FROM photos p JOIN files f USING (source_id, name)
+            """SELECT p.id, s.id, root, name, size, mtime_ns FROM photos p JOIN files f USING (source_id, name)
             JOIN sources s ON s.id = source_id WHERE f.photo_id = p.id"""
         )
-        return {photo_id: (root + b"/" + name, size, mtime_ns) for photo_id, root, name, size, mtime_ns in rows}
+        return {
+            photo_id: (root + b"/" + name, size, mtime_ns, read_ns[source_id])
+            for photo_id, source_id, root, name, size, mtime_ns in rows
+        }
 
     def _places(self, root: Path) -> tuple[bytes, bytes | None]:
         same_drive = root.anchor == self._db.folder.anchor

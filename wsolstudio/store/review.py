@@ -6,7 +6,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import PhotoState
 from wsolstudio.core.records import TagSuggestion
 from wsolstudio.core.wording import counted, readable
-from wsolstudio.store.boxes import Boxes
+from wsolstudio.store.boxes import AUDITED, Boxes
 from wsolstudio.store.database import IDS, Database, id_list
 from wsolstudio.store.derived import STATE_BITS, join_object_tag, of_tag
 from wsolstudio.store.history import History
@@ -24,6 +24,7 @@ AND NOT EXISTS (SELECT 1 FROM tag_edits e WHERE e.photo_id = p.id AND {of_tag("e
 AND NOT EXISTS (SELECT 1 FROM decided_boxes d WHERE d.photo_id = p.id AND d.tag_id = t.id AND state != 'rejected')
 AND NOT (p.states & {STATE_BITS[PhotoState.EMPTY]} AND p.id IN (SELECT photo_id FROM empties))
 """
+_AWAITING_A_RUN = f"FROM photos WHERE run_id IS NULL AND states & {STATE_BITS[PhotoState.UNBOXED]}"
 
 
 class Review:
@@ -33,13 +34,22 @@ class Review:
         self._tags = tags
         self._boxes = boxes
 
-    def mark_reviewed(self, photo_ids: Iterable[int]) -> None:
-        """Accept every box that the photos show. Later runs add nothing to them."""
+    def mark_reviewed(self, photo_ids: Iterable[int]) -> int:
+        """Accept every box that the photos show. Later runs add nothing to them. Returns how many were marked.
+
+        Of several, those that an audit waits on are passed over: accepted unseen, they would count as correct.
+        """
         ids = existing_photos(self._db, photo_ids)
+        if waiting := self._db.value(f"SELECT count(*) {_AWAITING_A_RUN} AND id IN {IDS}", [id_list(ids)]):
+            raise StudioError(f"Nothing was accepted: Localize has yet to box {counted(waiting, 'photo')}.")
+        if len(ids) > 1:
+            audited = set(self._db.column(f"SELECT photo_id FROM open_suggestions WHERE id IN {AUDITED}"))
+            ids = [photo_id for photo_id in ids if photo_id not in audited]
         with self._history.step(f"Accept {counted(len(ids), 'photo')}"):
             listed = [id_list(ids)]
             self._boxes.accept(self._db.column(f"SELECT id FROM open_suggestions WHERE photo_id IN {IDS}", listed))
             self._db.run(f"INSERT OR IGNORE INTO reviews SELECT * FROM object_tags WHERE photo_id IN {IDS}", listed)
+        return len(ids)
 
     def reopen(self, photo_ids: Iterable[int]) -> None:
         """Take back a mark of reviewed or empty. Decisions on boxes stand."""

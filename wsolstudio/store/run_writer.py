@@ -72,7 +72,7 @@ class RunWriter:
             for photo in photos:
                 tags = frozenset(photo.object_tags) if photo.object_tags or photo.empty else None
                 confirmed = (box for box in photo.boxes if box.state != BoxState.SUGGESTED)
-                example = Example(photo.picture, tags, (*confirmed, *refused[photo.id]))
+                example = Example(photo.picture, tags, (*confirmed, *refused[photo.id]), photo.reviewed)
                 self._photos[photo.picture.key] = photo.id, example
         return [example for _, example in self._photos.values()]
 

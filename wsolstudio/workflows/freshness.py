@@ -14,14 +14,14 @@ from wsolstudio.store import Store
 
 
 def changed_photos(store: Store, photo_ids: Iterable[int], monitor: Monitor) -> set[int]:
-    """Only a file with another size or time is read. The monitor is told of those that changed."""
+    """Only a file that was touched since is read. The monitor is told of those that changed."""
     stamps, suspects = store.imports.stamps(), []
     for photo_id in photo_ids:
         monitor.check()
         with suppress(OSError, KeyError):  # Whoever reads a missing file will say so.
-            path, size, mtime_ns = stamps[photo_id]
+            path, size, mtime_ns, read_ns = stamps[photo_id]
             status = os.stat(path)  # noqa: PTH116 (100,000 Paths take a second to make)
-            if (status.st_size, status.st_mtime_ns) != (size, mtime_ns):
+            if (status.st_size, status.st_mtime_ns) != (size, mtime_ns) or status.st_ctime_ns >= read_ns:
                 suspects.append(photo_id)
     changed = {}
     keys_in = lru_cache(1)(_keys_in)

@@ -66,7 +66,7 @@ def plan_tags(
         key = tag_key(name)
         if key in roles:
             return PlannedTag(name, counts[name], roles[key], chosen=True)
-        if name in boxed or not counts[name] or tagging.source is TagSource.ANNOTATIONS:
+        if name in boxed or not counts[name] or key in tagging.boxed_keys:
             return PlannedTag(name, counts[name])
         if key in marks:
             return PlannedTag(name, counts[name], Role.IGNORED, f"the keywords mark it as {marks[key]}")

@@ -94,7 +94,9 @@ def _records(plan: ImportPlan, known_keys: Container[str], splits: Mapping[str, 
             photo = photos[record.picture.key]
             says_nothing = not photo.listed and photo.picture.key in known_keys
             split = photo.split or splits.get(photo.picture.key)
-            yield replace(record, tags=None if says_nothing else photo.tags, split=split)
+            # A box gives its own tag, which then goes with it if the annotations are corrected.
+            tags = () if photo.boxes and not photo.listed else photo.tags
+            yield replace(record, tags=None if says_nothing else tags, split=split)
 
 
 def _unseen(store: Store, plan: ImportPlan) -> set[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import Source
-from wsolstudio.formats.table_checks import UnclearTable
+from wsolstudio.formats.table_rows import UnclearTable
 from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.store import Store
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, TagSource
@@ -49,7 +49,8 @@ def remembered_options(plan: ImportPlan, earlier: Source | None) -> dict[str, An
     tags = plan.tags_path.resolve() if plan.tags_path else None
     whole_folder = listing.source == listing.root or (earlier and not before.get("files"))
     remembered = {
-        "tag_source": options.tag_source,
+        # Photos added without keywords must not tip the choice back to the names of folders.
+        "tag_source": TagSource.KEYWORDS if plan.tag_source is TagSource.KEYWORDS else options.tag_source,
         # A table inside the folder moves with it.
         "tags": tags and str(tags.relative_to(listing.root) if tags.is_relative_to(listing.root) else tags),
         "folder_level": options.folder_level,

@@ -44,8 +44,7 @@ class _CurveKeeper(Monitor):
         for name, value in progress.figures.items():
             if math.isfinite(value):
                 self._points[name].append(float(value))
-        self._outer.plot(**progress.figures)
-        self._outer.report(progress.stage, progress.done, progress.total, progress.seconds_left)
+        self._outer.relay(progress)
 
 
 def localize(

@@ -55,7 +55,7 @@ def find_pictures(source: Path, monitor: Monitor) -> list[Picture]:
 def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPlan:
     monitor.report("Reading tags")
     boxes = tag_sources.from_annotations(survey, options.boxes, monitor, with_boxes=True) if options.boxes else None
-    offers, given = offered(survey, options, monitor)
+    offers, given, unusable = offered(survey, options, monitor)
     if options.tag_source and options.tag_source not in offers:
         raise StudioError(f"No {options.tag_source} with tags for these photos can be found. Give the file to read.")
     tagging = offers[options.tag_source or given or best_source(survey, offers)]
@@ -68,7 +68,7 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
     monitor.check()
     photos = gather_photos(survey, tagging, boxes)
     tags = plan_tags(survey, photos, tagging, (*(boxes.classes if boxes else ()), *tagging.classes), options.roles)
-    notes = [*tagging.notes, *(boxes.notes if boxes else ()), *_notes(survey, tagging, offers)]
+    notes = [*tagging.notes, *(boxes.notes if boxes else ()), *_notes(survey, tagging, offers, unusable)]
     if guessed := tuple(tag.name for tag in tags if survey.decoder.has_guessed(tag.name)):
         notes.append(
             f"These tags are not in Unicode, and are read as Windows-1252: {some_of(guessed)}. "
@@ -110,12 +110,13 @@ def _folder_levels(survey: Survey) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(sorted({path[depth] for path in paths if depth < len(path)})[:8]) for depth in depths)
 
 
-def _notes(survey: Survey, tagging: Tagging, offers: dict[TagSource, Tagging]) -> Iterator[str]:
+def _notes(survey: Survey, tagging: Tagging, offers: dict[TagSource, Tagging], unusable: list[str]) -> Iterator[str]:
     if live := survey.listing.live_photo_clips:
         yield f"Live Photos come in as stills, without their clips: {some_of(live, 3)}."
     if copies := len(survey.sightings) - len({sighting.picture.key for sighting in survey.sightings}):
         yield f"Files with the same content are one photo, with all their tags: {counted(copies, 'copy', 'copies')}."
     if tagging.source not in (TagSource.TABLE, TagSource.ANNOTATIONS):
+        yield from unusable
         for unread in survey.unread_keywords[:20]:
             yield f"The keywords of {unread.name} are left out: {unread.reason}."
         if len(survey.unread_keywords) > 20:

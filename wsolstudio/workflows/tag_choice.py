@@ -8,7 +8,7 @@ from pathlib import Path
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
 from wsolstudio.formats.annotations import annotation_format
-from wsolstudio.formats.table_checks import UnclearTable
+from wsolstudio.formats.table_rows import UnclearTable
 from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.workflows import tag_sources
 from wsolstudio.workflows.import_plan import ImportOptions, TagSource
@@ -18,9 +18,10 @@ from wsolstudio.workflows.tag_sources import Tagging
 
 def offered(
     survey: Survey, options: ImportOptions, monitor: Monitor
-) -> tuple[dict[TagSource, Tagging], TagSource | None]:
-    """What each source would give, and which of them the user gave as a file."""
+) -> tuple[dict[TagSource, Tagging], TagSource | None, list[str]]:
+    """What each source would give, which of them the user gave as a file, and why other files give nothing."""
     offers = {}
+    unusable: list[str] = []
     root, given = survey.listing.root, None
     if options.tags:
         if annotation_format(options.tags) or options.tags.is_dir() or options.tags.suffix.lower() == ".json":
@@ -30,28 +31,29 @@ def offered(
         offers[given := tagging.source] = tagging
     if TagSource.TABLE not in offers:
         read = partial(tag_sources.from_table, survey, split_on_spaces=options.split_on_spaces)
-        if tables := list(_found(TagSource.TABLE, survey.listing.tables[:8], read)):
+        if tables := list(_found(TagSource.TABLE, survey.listing.tables[:8], read, unusable)):
             offers[TagSource.TABLE] = max(tables, key=lambda table: table.tagged_count)
     if TagSource.ANNOTATIONS not in offers and survey.listing.source == root and annotation_format(root):
-        for tagging in _found(
-            TagSource.ANNOTATIONS, [root], partial(tag_sources.from_annotations, survey, monitor=monitor)
-        ):
+        read = partial(tag_sources.from_annotations, survey, monitor=monitor)
+        for tagging in _found(TagSource.ANNOTATIONS, [root], read, unusable):
             offers[TagSource.ANNOTATIONS] = tagging
     offers[TagSource.KEYWORDS] = tag_sources.from_keywords(survey)
     offers[TagSource.FOLDERS] = tag_sources.from_folders(survey, options.folder_level)
     offers[TagSource.NONE] = Tagging(TagSource.NONE, "no tags")
-    return offers, given
+    return offers, given, unusable
 
 
-def _found(source: TagSource, paths: Iterable[Path], read: Callable[[Path], Tagging]) -> Iterator[Tagging]:
+def _found(
+    source: TagSource, paths: Iterable[Path], read: Callable[[Path], Tagging], unusable: list[str]
+) -> Iterator[Tagging]:
     """What merely lies in the folder may have another purpose, so it is no fault if it holds no tags."""
     for path in paths:
         try:
             yield read(path)
         except (UnknownEncoding, UnclearTable) as error:
             yield Tagging(source, path.name, refusal=error)
-        except StudioError:
-            continue
+        except StudioError as error:
+            unusable.append(f"No tags are taken from {path.name}. {error}")
 
 
 def best_source(survey: Survey, offers: dict[TagSource, Tagging]) -> TagSource:

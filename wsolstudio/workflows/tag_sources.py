@@ -8,6 +8,7 @@ from pathlib import Path
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
+from wsolstudio.core.tag import tag_key
 from wsolstudio.core.wording import counted, some_of
 from wsolstudio.formats.annotated import AnnotatedPhoto
 from wsolstudio.formats.annotations import read_annotations
@@ -30,6 +31,8 @@ class Tagging:
     splits: dict[str, str] = field(default_factory=dict)
     boxes: dict[str, list[Box]] = field(default_factory=dict)
     classes: tuple[str, ...] = ()
+    boxed_keys: frozenset[str] = frozenset()
+    """Of the tags that annotations have a box for, which are objects whatever their names."""
     notes: list[str] = field(default_factory=list)
     path: Path | None = None
     """Of a table or annotations."""
@@ -83,6 +86,8 @@ def from_annotations(survey: Survey, path: Path, monitor: Monitor, with_boxes: b
     tagging = Tagging(
         TagSource.ANNOTATIONS, origin, classes=annotations.classes, notes=list(annotations.notes), path=path
     )
+    boxed = {box.tag for photo in annotations.photos for box in photo.stated_boxes}
+    tagging.boxed_keys = frozenset(map(tag_key, boxed))
     matches = _match(survey, [photo.names for photo in annotations.photos], path, tagging.notes)
     misfits = []
     pairs = zip(annotations.photos, matches, strict=True)

@@ -26,7 +26,7 @@ both = pytest.mark.parametrize("method", ["attention", "ml-locnet"])
 
 @pytest.fixture(scope="module")
 def known(tmp_path_factory):
-    return known_boxes(draw_sample(tmp_path_factory.mktemp("sample"), photos=12))
+    return known_boxes(draw_sample(tmp_path_factory.mktemp("sample"), photos=20))
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def figures(findings, known):
     return score_boxes(zip((finding.boxes for finding in findings), known, strict=True)).overall
 
 
-@pytest.mark.parametrize(("method", "rounds", "corloc"), [("attention", 0, 45), ("ml-locnet", 3, 70)])
+@pytest.mark.parametrize(("method", "rounds", "corloc"), [("attention", 0, 50), ("ml-locnet", 3, 70)])
 def test_tags_become_boxes_and_the_saved_heads_detect(method, rounds, corloc, examples, known, localize, tmp_path):
     findings = localize(examples, method, "balanced")
     assert figures(findings, known.values()).corloc >= corloc

@@ -1,7 +1,8 @@
 """The default method, with the real models, on drawn photos."""
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import combinations, groupby
+from uuid import uuid4
 
 import pytest
 from PIL import Image
@@ -83,7 +84,7 @@ def test_twenty_photos_are_enough_to_box_every_object(localize, examples, known,
 def test_masks_prompted_for_one_project_are_not_used_by_another(localize, examples, models_run):
     localize(examples[:2], Settings(), "first")
     models_run.clear()
-    localize(examples[:2], Settings(), "second")
+    localize(examples[:2], Settings(), uuid4().hex)
     assert models_run == ["SamProposals"] * 2
 
 
@@ -161,3 +162,17 @@ def test_a_fixed_camera_does_not_give_the_tag_away(localize, tmp_path):
         assert not finding.boxes
         assert not example.tags or (finding.doubt == 1 and "not found" in finding.reasons[0])
         assert all(seen.heat.max() < 128 for seen in finding.evidence)
+
+
+def test_accepting_one_of_two_objects_does_not_count_against_the_other(localize, examples):
+    before = localize(examples, Settings())
+    example, first, second = next(
+        (one, *pair)
+        for one in examples
+        for pair in combinations(before[one.picture.key].boxes, 2)
+        if pair[0].tag == pair[1].tag
+    )
+    accepted = replace(example, decisions=(replace(first, state=BoxState.ACCEPTED),))
+    after = localize([accepted, *(one for one in examples if one != example)], Settings())[example.picture.key]
+    assert max(box.score for box in after.boxes if iou(box.rect, second.rect) > 0.5) > second.score - 0.1
+    assert after.doubt > 0 and any("may be more" in reason for reason in after.reasons)

@@ -84,7 +84,7 @@ def test_without_weights_or_network_a_click_says_what_to_do_and_drawing_goes_on(
     assert editor.bench.selected.state is BoxState.DRAWN
 
 
-def download_until(project, monitor, flag):
+def download_until(project, monitor, device, flag):
     while not flag.exists():
         monitor.report("Downloading the model (MB)", 12, 40)
         time.sleep(0.02)

@@ -3,10 +3,17 @@
 import torch
 from torch import Tensor
 
+from wsolstudio.core.picture import Picture
+
 TINY = 1e-4
 OFFSET_UNITS = (0.1, 0.1, 0.2, 0.2)
 """Fast R-CNN's: they bring a positive proposal's offsets to about one."""
 LONGEST_OFFSET = 4.0
+
+
+def in_pixels(picture: Picture) -> Tensor:
+    """What a rect's shares are multiplied by to give pixels."""
+    return torch.tensor([picture.width, picture.height] * 2)
 
 
 def intersections(first: Tensor, second: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from torchvision.ops import batched_nms
 from wsolstudio.core.box import Box, BoxState
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Evidence, Example, Finding
-from wsolstudio.engine.cotraining.rects import areas, intersections, mean_overlap, overlaps
+from wsolstudio.engine.cotraining.rects import areas, in_pixels, intersections, mean_overlap, overlaps
 from wsolstudio.engine.cotraining.view import Outputs
 from wsolstudio.engine.regions.sample import as_shares
 
@@ -115,4 +115,4 @@ def _evidence(judgement: Judgement, masks: Tensor, picture: Picture, number: int
 
 
 def _in_pixels(rects: Tensor, picture: Picture) -> Tensor:
-    return rects * torch.tensor([picture.width, picture.height] * 2)
+    return rects * in_pixels(picture)

@@ -1,7 +1,7 @@
 """Each proposal's features, pooled from the photo's patches in several ways. Takes the place of RoI pooling."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 
 import torch
 import torch.nn.functional as F
@@ -54,7 +54,7 @@ class Pools:
     @cached_property
     def ring(self) -> Tensor:
         """The mean just outside the mask."""
-        grown = (_neighbours(self.rows) @ self.masks @ _neighbours(self.columns) / (REACH + 1)).clamp(max=1)
+        grown = (neighbours(self.rows) @ self.masks @ neighbours(self.columns) / (REACH + 1)).clamp(max=1)
         return self._mean(grown * (1 - self.masks), FEWEST_PATCHES_AROUND)
 
     @cached_property
@@ -127,5 +127,7 @@ def _border(maps: Tensor) -> Tensor:
     return torch.cat([maps[:, [0, -1]].flatten(1), maps[:, 1:-1, [0, -1]].flatten(1)], 1)
 
 
-def _neighbours(count: int) -> Tensor:
+@cache
+def neighbours(count: int) -> Tensor:
+    """A product with it sums over the cells up to `REACH` away."""
     return torch.ones(count, count).triu(-REACH).tril(REACH)

@@ -12,6 +12,7 @@ from wsolstudio.core.box import Rect
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Example
 from wsolstudio.engine.cotraining.bags import Bags, Objects
+from wsolstudio.engine.cotraining.rects import in_pixels
 from wsolstudio.engine.regions.pooling import Pools
 
 STORED = torch.bfloat16
@@ -85,7 +86,7 @@ class Sample:
 
 
 def as_shares(rects: Sequence[Rect], picture: Picture) -> Tensor:
-    return torch.tensor(rects).view(-1, 4) / torch.tensor([picture.width, picture.height] * 2)
+    return torch.tensor(rects).view(-1, 4) / in_pixels(picture)
 
 
 def given_objects(examples: Sequence[Example], tags: Sequence[str], device: torch.device) -> Objects:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cache
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from wsolstudio.engine.regions.pooling import neighbours
 from wsolstudio.engine.studio.heat import ramp, relative
 from wsolstudio.extensions.proposals import Proposals
 from wsolstudio.extensions.tensors import components, mask_rects, rect_masks, spans
@@ -78,7 +78,7 @@ def gather_candidates(tags: Tensor, heat: Tensor, patches: Tensor, summary: Tens
         return (some.flatten(2) @ values.flatten(1)[..., None])[..., 0]
 
     explained, all_heat = in_masks(masks, hot), hot.sum((1, 2))[:, None].clamp(min=1e-3)
-    ring = (_band(rows) @ masks @ _band(columns)).clamp_(max=1).sub_(masks).flatten(2)
+    ring = (neighbours(rows) @ masks @ neighbours(columns)).clamp_(max=1).sub_(masks).flatten(2)
     looks = flat @ patches.flatten(0, 1) / sizes[..., None]
     variety = flat @ patches.square().sum(2).flatten() / sizes - looks.square().sum(2)
     shared = flat @ flat.mT
@@ -145,12 +145,6 @@ def _shortlists(proposals: Proposals, warmth: Tensor, hot: Tensor) -> list[Tenso
         ]
         lists.append([torch.cat([found, own, own.new_zeros(padding, *own.shape[1:])]) for found, own in parts])
     return [torch.stack(column) for column in zip(*lists, strict=True)]
-
-
-@cache
-def _band(count: int) -> Tensor:
-    """A product with it sums over the cells up to two away."""
-    return torch.ones(count, count).triu(-2).tril(2)
 
 
 def _cells(maps: Tensor, rects: Tensor, count: int) -> Tensor:

@@ -7,9 +7,11 @@ import torch
 from torch import Tensor
 
 from wsolstudio.core.box import Box
+from wsolstudio.core.geometry import ious
+from wsolstudio.core.metrics import MATCH_IOU
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Evidence, Example, Finding
-from wsolstudio.engine.cotraining.rects import mean_overlap
+from wsolstudio.engine.cotraining.rects import in_pixels, mean_overlap
 from wsolstudio.engine.studio.candidates import Candidates
 from wsolstudio.engine.studio.fixes import Taste
 from wsolstudio.engine.studio.heat import relative
@@ -43,14 +45,18 @@ def located(
     twins: Mapping[str, str],
 ) -> Finding:
     boxes, reasons, certainty = [], [], 1.0
-    settled = {box.tag for box in example.decisions if box.state.confirmed}
     for bag, number in enumerate(judgement.tags.tolist()):
         tag, scores = tags[number], chances[bag].tolist()
         best = max(range(len(scores)), key=scores.__getitem__)
         found = scores[best] >= FOUND and float(judgement.sign("strength")[bag, best].exp()) >= FAINT
         kept = [pick for pick, score in enumerate(scores) if found and (pick == best or score >= FURTHER)]
-        boxes += [_box(example.picture, tag, judgement.rects[bag, pick], scores[pick]) for pick in kept]
-        if tag in settled:
+        mine = [_box(example.picture, tag, judgement.rects[bag, pick], scores[pick]) for pick in kept]
+        boxes += mine
+        if confirmed := [box.rect for box in example.decisions if box.tag == tag and box.state.confirmed]:
+            further = [box.score for box in mine if ious(box.rect, confirmed).max() < MATCH_IOU]
+            if further and not example.reviewed:
+                certainty *= min(further)
+                reasons.append(f"There may be more of “{tag}” than you have boxed.")
             continue
         unsure = [min(score, 1 - score) for pick, score in enumerate(scores) if pick != best]
         certainty *= scores[best] * found * (1 - FURTHER_RISK * min(sum(unsure), 1)) * (0.5 if tag in twins else 1)
@@ -102,7 +108,7 @@ def evidence_for(
     picture: Picture, tags: Sequence[str], judgement: Judgement, rects: Tensor, heat: Tensor
 ) -> list[Evidence]:
     """`rects` are the candidates'."""
-    pixels = rects * _size(picture)
+    pixels = rects * in_pixels(picture)
     maps = (255 * relative(heat, LEAST_SHOWN_PEAK)).round().to(torch.uint8).numpy()
     shown = []
     for bag, number in enumerate(judgement.tags.tolist()):
@@ -136,10 +142,6 @@ def _as_share(logarithms: Tensor) -> Tensor:
     return (logarithms / 6).exp().clamp(max=1)
 
 
-def _size(picture: Picture) -> Tensor:
-    return torch.tensor([picture.width, picture.height] * 2)
-
-
 def _box(picture: Picture, tag: str, shares: Tensor, score: float) -> Box:
-    x0, y0, x1, y1 = (shares * _size(picture)).tolist()
+    x0, y0, x1, y1 = (shares * in_pixels(picture)).tolist()
     return Box(tag, (x0, y0, x1, y1), score)

@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from wsolstudio.core.errors import StudioError
+from wsolstudio.core.metrics import MATCH_IOU
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Example, Finding
 from wsolstudio.engine.cotraining.rects import overlaps
@@ -219,10 +220,10 @@ class Studio(Method):
                     self._decided(example, candidates, judgement.rects, no) for no in (False, True)
                 )
                 boxed = {box.tag for box in example.decisions if box.state.confirmed}
-                settled = torch.tensor([self.tags[tag] in boxed for tag in candidates.tags])
-                known = judgement.valid & (settled[:, None] | (on_rejected > REJECTED_IOU))
+                settled = torch.tensor([example.reviewed and self.tags[tag] in boxed for tag in candidates.tags])
+                known = judgement.valid & (settled[:, None] | (on_object >= MATCH_IOU) | (on_rejected > REJECTED_IOU))
                 signs.append(judgement.signs[known])
-                correct.append(on_object[known] >= 0.5)
+                correct.append(on_object[known] >= MATCH_IOU)
         return torch.cat(signs), torch.cat(correct)
 
 

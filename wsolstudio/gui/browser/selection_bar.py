@@ -5,8 +5,6 @@ from collections.abc import Callable
 from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QMenu
 
-from wsolstudio.core.errors import StudioError
-from wsolstudio.core.photo import PhotoState
 from wsolstudio.core.wording import counted
 from wsolstudio.gui.browser.photo_grid import PhotoGrid
 from wsolstudio.gui.session import Session
@@ -56,18 +54,10 @@ class SelectionBar(QFrame):
         self._follow_tags()
 
     def accept_boxes(self) -> None:
-        """Not while photos wait for their boxes, since a run adds nothing to a finished photo."""
-        project, running = self._session.project, self._session.early.coming
-
-        def accept(photo_ids: list[int]) -> None:
-            waiting = set(project.photos.ids(state=PhotoState.UNBOXED, among=photo_ids))
-            for settled in [PhotoState.REVIEWED] if running else [PhotoState.REVIEWED, PhotoState.TO_REVIEW]:
-                waiting.difference_update(project.photos.ids(state=settled))
-            if waiting:
-                raise StudioError(f"Nothing was accepted: Localize has yet to box {counted(len(waiting), 'photo')}.")
-            project.review.mark_reviewed(photo_ids)
-
-        self._apply(accept, "Accepted the boxes of {}.")
+        project = self._session.project
+        audit = project.audit()
+        but = ", except any that the sample on Finish waits on" if audit and audit.pending else ""
+        self._apply(project.review.mark_reviewed, f"Accepted the boxes of {{}}{but}.")
 
     def _apply(self, edit: Callable[[list[int]], object], report: str) -> None:
         photo_ids = self._grid.selected_ids()

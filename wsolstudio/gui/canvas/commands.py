@@ -74,6 +74,7 @@ class CommandBar(QFrame):
         self._show(*self._for_a_box)
         keys.add(BOXES, "Outline it by GrabCut", "G", tools.outline.by_grabcut)
         keys.add(BOXES, "Mark the box as difficult", "Shift+D", decisions.toggle_difficult)
+        keys.add(BOXES, "Mark the box as a crowd", "Shift+C", decisions.toggle_crowd)
         for view in range(VIEW_COUNT):
             keys.add(REVIEW, f"Take the box of view {view + 1}", str(view + 1), partial(decisions.take_view, view))
         self.drop_tag = keys.add(

@@ -23,7 +23,7 @@ from wsolstudio.gui.widgets.path_field import PathField, ask_new_file
 class DetectDialog(JobDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Detect in new photos")
-        self._process = session.model_process()
+        self._process, self._device = session.model_process(), session.device
         self.finished.connect(self._process.stop)
         self._found: Sequence[jobs.Detection] = ()
         self.source = PathField("Photos to look at", "A folder of photos, a photo or a clip", "Photos and clips (*.*)")
@@ -49,7 +49,8 @@ class DetectDialog(JobDialog):
     def _detect(self) -> None:
         if source := self.source.path:
             self.notes.clear()
-            self.work("Starting", lambda monitor: self._process.call(jobs.detect, monitor, source), self._present)
+            call, device = self._process.call, self._device
+            self.work("Starting", lambda monitor: call(jobs.detect, monitor, source, device), self._present)
 
     def _present(self, found: Sequence[jobs.Detection]) -> None:
         self._found = found

@@ -90,6 +90,7 @@ class ExportDialog(JobDialog):
             validation_share=self.share.value() / 100,
             keep_folders=self.keep_folders.isChecked(),
             masks=self.masks.currentData() if self._holds_masks() else None,
+            device=self._session.device,
         )
 
     def _count(self) -> None:

@@ -17,7 +17,7 @@ def standing(entry: Box | str, photo: Photo) -> tuple[str, str]:
     if isinstance(entry, str):
         return ("no box yet", theme.colours.muted) if photo.doubt is None else ("not found", theme.colours.warning)
     if entry.state.confirmed:
-        return entry.state + ", difficult" * entry.difficult, theme.colours.good
+        return entry.state + ", difficult" * entry.difficult + ", crowd" * entry.crowd, theme.colours.good
     if entry.tag not in photo.object_tags:
         return f"new tag? {entry.score:.2f}", theme.colours.warning
     return f"{entry.score:.2f}", theme.colours.muted

@@ -26,9 +26,9 @@ CONTEXT = 1.3
 @dataclass(frozen=True)
 class Crop:
     image: QImage | None = None
+    """None if the photo cannot be read."""
     area: Rect = (0, 0, 0, 0)
     """Of the photo."""
-    problem: str = ""
 
 
 def surroundings(rect: Rect, picture: Picture) -> Rect:
@@ -71,7 +71,7 @@ class CropLoader(QObject):
         for key in keys:
             if key not in self._crops:
                 keep = partial(self._keep, key)
-                self._lane.add(partial(self._cut, *key), keep, partial(self._keep_problem, key))
+                self._lane.add(partial(self._cut, *key), keep, partial(self._keep_nothing, key))
 
     def _key(self, placed: PlacedBox) -> tuple[int, Rect, int]:
         return placed.photo_id, placed.box.rect, self._side
@@ -83,5 +83,5 @@ class CropLoader(QObject):
         self._crops[key] = crop
         self.arrived.emit()
 
-    def _keep_problem(self, key: tuple[int, Rect, int], problem: str) -> None:
-        self._keep(key, Crop(problem=problem))
+    def _keep_nothing(self, key: tuple[int, Rect, int], _problem: str) -> None:
+        self._keep(key, Crop())

@@ -46,13 +46,14 @@ class Decisions:
         if box := self._bench.selected:
             self._bench.edit(box, difficult=not box.difficult)
 
+    def toggle_crowd(self) -> None:
+        if box := self._bench.selected:
+            self._bench.edit(box, crowd=not box.crowd)
+
     def accept_photo(self) -> None:
-        """Not while it waits for its boxes, since a run adds nothing to a finished photo."""
         photo = self._bench.photo
         if self._bench.has_early_boxes:
             self._session.say("Early guesses cannot be accepted. Wait for the run, or click each object to box it.")
-        elif photo and photo.unboxed_tags and photo.doubt is None:
-            self._session.say(f"“{photo.unboxed_tags[0]}” has no box yet. Click its object, or let Localize find it.")
         elif photo and self._mark(self._session.project.review.mark_reviewed):
             for tag in photo.unboxed_tags[:1]:
                 self._session.say(f"Exports leave out {photo.name} until “{tag}” is boxed or removed.")
@@ -62,7 +63,7 @@ class Decisions:
         if self._mark(self._session.project.review.mark_empty):
             self._go_on()
 
-    def _mark(self, mark: Callable[[list[int]], None]) -> bool:
+    def _mark(self, mark: Callable[[list[int]], object]) -> bool:
         photo = self._bench.photo
         return photo is not None and self._session.edit(lambda project: mark([photo.id]))
 

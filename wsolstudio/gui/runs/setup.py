@@ -108,6 +108,7 @@ class Setup(LivePanel):
         self.cost.setText(cost)
 
     def _change(self) -> None:
+        self.session.device = self.device.currentData()
         self._runner.settings = Settings(
             self.method.currentData(),
             self.quality.currentData(),

@@ -65,7 +65,8 @@ class ImportDialog(JobDialog):
     def update_controls(self) -> None:
         self._importing &= self.busy
         self.body.setEnabled(not self._importing)
-        self.confirm.setEnabled(not self.busy and self._plan is not None and self._plan.options == self._options)
+        plan = self._plan
+        self.confirm.setEnabled(bool(not self.busy and plan and plan.options == self._options and not plan.refusal))
 
     def _change(self, changes: Mapping[str, Any]) -> None:
         self._options = replace(self._options, **changes)
@@ -91,6 +92,8 @@ class ImportDialog(JobDialog):
         counts = {"photos": len(plan.photos), "tags": len(plan.tags)}
         self.figures.show_counts(counts | {name: count for name, count in others.items() if count})
         self.choices.show_plan(plan)
+        if plan.guessed_tags or plan.refusal:
+            self.choices.ask_encoding()
         self.description.setText(plan.description)
         tags = [Tag(tag.name, tag.role, tag.photo_count) for tag in plan.tags]
         self.tags.set_tags(tags, {tag.name: tag.reason for tag in plan.tags})

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from wsolstudio.core.progress import Progress
+from wsolstudio.core.progress import Monitor, Progress
 from wsolstudio.gui.canvas.bench import Bench
 from wsolstudio.gui.canvas.lane import Lane
 from wsolstudio.gui.tools import model_jobs
@@ -56,7 +56,7 @@ class Assistant(QObject):
             self._bench.session.warn(problem)
 
         self.awaited += 1
-        self._lane.add(lambda monitor: self._process.call(job, monitor, *arguments), succeed, fail)
+        self._lane.add(self._call(job, *arguments), succeed, fail)
         self.changed.emit()
 
     def _begin_photo(self) -> None:
@@ -79,7 +79,11 @@ class Assistant(QObject):
             self._settle("")
 
         job = model_jobs.prepare if self.loaded else model_jobs.warm_up
-        self._lane.add(lambda monitor: self._process.call(job, monitor, photo), succeed, self._settle)
+        self._lane.add(self._call(job, photo), succeed, self._settle)
+
+    def _call(self, job: Callable[..., object], *arguments: object) -> Callable[[Monitor], object]:
+        device = self._bench.session.device
+        return lambda monitor: self._process.call(job, monitor, device, *arguments)
 
     def _show_progress(self, progress: Progress) -> None:
         self.progress = progress if progress.total else None
