@@ -72,7 +72,7 @@ def kind_of_error(box: Box | None, known: Sequence[Box]) -> str:
     shared = intersections(box.rect, objects)[0]
     if (shared / areas(box.rect)).max() > 0.7:
         return "part"
-    held = int((shared / areas(objects) > 0.6).sum())
+    held = int((shared > 0.6 * areas(objects)).sum())
     return "group" if held > 1 else "too big" if held else "elsewhere"
 
 
