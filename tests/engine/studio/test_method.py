@@ -79,6 +79,9 @@ def test_twenty_photos_are_enough_to_box_every_object(localize, examples, known,
     some = list(known)[:3]
     detected = {finding.key: finding for finding in chain.detect(some, tmp_path / "heads", "cpu", Monitor())}
     assert figures(detected, known).ap50 >= 75
+    for finding in detected.values():
+        sure = [box for box in finding.boxes if box.score > 0.5]
+        assert all(iou(one.rect, other.rect) < 0.5 for one, other in combinations(sure, 2) if one.tag == other.tag)
 
 
 def test_masks_prompted_for_one_project_are_not_used_by_another(localize, examples, models_run):

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor
+from torchvision.ops import nms
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.geometry import ious
 from wsolstudio.core.metrics import MATCH_IOU
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Evidence, Example, Finding
-from wsolstudio.engine.cotraining.rects import in_pixels, mean_overlap
+from wsolstudio.engine.cotraining.rects import in_pixels, mean_overlap, overlaps
 from wsolstudio.engine.studio.candidates import Candidates
 from wsolstudio.engine.studio.fixes import Taste
 from wsolstudio.engine.studio.heat import relative
@@ -25,6 +26,9 @@ FURTHER = 0.3
 FAINT = 0.25
 """Nor is a tag found if its best box is this cool, where its usual object has 1."""
 DETECTED = 0.002
+RUNNER_UP = 0.3
+"""The most that a candidate which was not picked can score, beside its tag's best box."""
+RUNNER_UP_IOU = 0.4
 FURTHER_RISK = 0.1
 TAGGING_ERRORS = 0.1
 TAG_FAULT = 0.3
@@ -75,11 +79,16 @@ def unboxed(example: Example, faults: Mapping[str, float]) -> Finding:
     return Finding(example.picture.key, (), (), max(missing.values(), default=0), reasons, faults)
 
 
-def detected(picture: Picture, tags: Sequence[str], judgement: Judgement, chances: Tensor) -> Finding:
-    boxes = [
-        _box(picture, tags[int(judgement.tags[bag])], judgement.rects[bag, pick], float(chances[bag, pick]))
-        for bag, pick in (chances > DETECTED).nonzero().tolist()
-    ]
+def detected(picture: Picture, tags: Sequence[str], judgement: Judgement, chances: Tensor, rects: Tensor) -> Finding:
+    """The picks and, with low scores, the wholes and parts that lost to them. `rects` are the candidates'."""
+    boxes = []
+    for bag, number in enumerate(judgement.tags.tolist()):
+        scores, picked = judgement.scores[bag], judgement.rects[bag, judgement.valid[bag]]
+        apart = (overlaps(rects[bag, :, None], picked) < MATCH_IOU).all(1)
+        losers = RUNNER_UP * chances[bag].max() * ((scores - scores.max()) / 3).exp() * apart
+        distinct = nms(rects[bag], losers, RUNNER_UP_IOU)
+        found = zip([*judgement.rects[bag], *rects[bag, distinct]], [*chances[bag], *losers[distinct]], strict=True)
+        boxes += [_box(picture, tags[number], rect, float(score)) for rect, score in found if score > DETECTED]
     return Finding(picture.key, tuple(sorted(boxes, key=lambda box: -box.score)))
 
 

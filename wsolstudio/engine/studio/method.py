@@ -128,7 +128,8 @@ class Studio(Method):
         assert sight.candidates
         judgement = self._judge_freely(sight.candidates)
         chances = judgement.chances(self.sign_weights) * sight.presence[judgement.tags, None]
-        return findings.detected(picture, self.tags, judgement, chances)
+        rects = self.taste.adjusted(sight.candidates.rects, judgement.tags)
+        return findings.detected(picture, self.tags, judgement, chances, rects)
 
     def tag_heat(self, picture: Picture) -> Tensor:
         return self._heat(self._patches(picture), slice(None)).clamp(0, 1)
