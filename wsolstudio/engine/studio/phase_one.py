@@ -17,7 +17,7 @@ from wsolstudio.engine.studio.heat import Contrast, measure_contrast
 from wsolstudio.engine.studio.non_objects import tag_symptoms
 from wsolstudio.engine.studio.telling import patch_logits, top_means, train_telling
 
-VERSION = 2
+VERSION = 5
 """Part of the cache's key: raise it with any change to what `_learn` gives."""
 SUMMARY_CHANNELS = 32
 PRESENCE_PULL = 1.0

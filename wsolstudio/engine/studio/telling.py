@@ -17,6 +17,8 @@ DROPOUT = 0.3
 POOLED_SHARES = (1 / 96, 1 / 24, 1 / 6)
 """A photo's logit is the mean over its top patches, at three sizes since objects come in all sizes."""
 BACKGROUND = 0.7
+RARE = 0.07
+"""A tag on a smaller share of the photos starts from its own odds."""
 PADDING = -30.0
 
 
@@ -36,7 +38,9 @@ def train_telling(bank: Bank, backgroundness: Tensor, monitor: Monitor) -> tuple
     """The weight (tags, channels) and the bias. Background patches are negatives too, so that one tag is enough."""
     head = nn.Linear(bank.patches.shape[2], bank.tagged.shape[1], device=bank.tagged.device)
     nn.init.zeros_(head.weight)
-    nn.init.zeros_(head.bias)
+    # From even odds, the quickest way down for a rare tag would be to flatten its map, and it might never recover.
+    shares = bank.tagged.mean(0)
+    head.bias.data = shares.logit(1e-4) * (shares < RARE)
     # A photo is drawn more often if it has a rare tag.
     rarity = (bank.tagged / bank.tagged.sum(0).clamp(min=1)).amax(1).clamp(min=1 / len(bank.tagged)).sqrt()
 
