@@ -104,7 +104,7 @@ def train(export: Path, epochs: int, side: int, device: str, seed: int = 0) -> D
         total = 0.0
         for batch in batches:
             pictures, targets = zip(*(lesson(picture, boxes, tags, device) for picture, boxes in batch), strict=True)
-            loss = sum(detector(pictures, targets).values())
+            loss = torch.stack([*detector(pictures, targets).values()]).sum()
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()

@@ -35,9 +35,10 @@ class LeanBlock(nn.Module):
             padded[:, :side, :side] = projected
             projected = padded
         queries, keys, values = projected.chunk(3, -1)
-        parts = (self._in_windows(part, count) for part in (self._pooled(queries), keys, values))
+        queries, keys, values = (self._in_windows(part, count) for part in (self._pooled(queries), keys, values))
         window, side = window // self.stride, side // self.stride
-        read = F.scaled_dot_product_attention(*parts).transpose(1, 2).reshape(photos, count, count, window, window, -1)
+        read = F.scaled_dot_product_attention(queries, keys, values)
+        read = read.transpose(1, 2).reshape(photos, count, count, window, window, -1)
         return attention.proj(read.transpose(2, 3).flatten(3, 4).flatten(1, 2)[:, :side, :side])
 
     def _pooled(self, cells: Tensor) -> Tensor:
