@@ -1,17 +1,14 @@
 """Import, localize and export through the window's own dialogs, for benchmarks/speed.py. It needs no display."""
 
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from speed_tools import timed
-from window import pause
+from window_timing import pause, show_window
 
 from wsolstudio import Settings
-from wsolstudio.gui.app import SWITCH_SECONDS, prepare_application
-from wsolstudio.gui.collector import Collector
 from wsolstudio.gui.dialogs.export import ExportDialog
 from wsolstudio.gui.main_window import MainWindow
 from wsolstudio.gui.start.import_dialog import ImportDialog
@@ -24,12 +21,7 @@ def through_window(source: Path, folder: Path, settings: Settings) -> dict[str, 
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # Off screen, Qt warns of every size hint.
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
-    prepare_application()
-    sys.setswitchinterval(SWITCH_SECONDS)
-    window = MainWindow()
-    Collector(window)
-    window.resize(1366, 768)
-    window.show()
+    window = show_window()
     try:
         return {
             "import": timed(lambda: _import(window, source, folder / "project")),
