@@ -7,6 +7,7 @@ benchmarks/out/.
 """
 
 import argparse
+import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -22,7 +23,8 @@ from wsolstudio.core.geometry import areas, intersections
 from wsolstudio.core.metrics import Figures
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import QUALITIES, Finding, Settings
-from wsolstudio.engine.studio import candidates, method, views
+from wsolstudio.engine import workshop
+from wsolstudio.engine.studio import candidates, look_alikes, method, views
 from wsolstudio.imaging.pixels import read_pixels
 
 TARGETS = {
@@ -49,6 +51,7 @@ ABLATIONS = {
     "the views": [patch.object(views, "VIEW_WEIGHTS", (0.0, 0.0, 0.0))],
     "rounds two and three": [patch.object(views, "ROUNDS", 1)],
     "competition between tags": [patch.object(method, "compete", lambda heat, trusted: heat)],
+    "telling look-alikes apart": [patch.object(look_alikes, "WEIGHT", 0.0)],
     "the heat's own regions": [
         patch.object(candidates, "HEAT_REGIONS", 1),
         patch.object(candidates, "HEAT_REGION_SCORE", 0),
@@ -57,7 +60,6 @@ ABLATIONS = {
     "SAM's score": without_cues("score"),
     "wholeness": without_cues("wholeness"),
     "the part and group cues": without_cues("not a part", "not a group"),
-    "the cut-off cue": without_cues("not cut off"),
 }
 
 
@@ -130,7 +132,8 @@ def ablations(options: argparse.Namespace) -> None:
     collections = [read_photos(options.data / name) for name in options.sets]
     for name, patches in ABLATIONS.items():
         with ExitStack() as stack:
-            for one in patches:
+            # A crew's processes would not see the patches.
+            for one in (*patches, patch.object(workshop, "PHOTOS_FOR_A_CREW", math.inf)):
                 stack.enter_context(one)
             settings = Settings(device=options.device)
             print_row(name, *(three(photos.score(run(photos, settings).findings)) for photos in collections))

@@ -5,7 +5,10 @@ from itertools import combinations, groupby
 from uuid import uuid4
 
 import pytest
+import torch.nn.functional as F
 from PIL import Image
+from safetensors import safe_open
+from safetensors.torch import save_file
 
 from tests.drawn.fixed_camera import draw_fixed_camera
 from tests.engine.known_boxes import known_boxes, tagged_examples
@@ -82,6 +85,19 @@ def test_twenty_photos_are_enough_to_box_every_object(localize, examples, known,
     for finding in detected.values():
         sure = [box for box in finding.boxes if box.score > 0.5]
         assert all(iou(one.rect, other.rect) < 0.5 for one, other in combinations(sure, 2) if one.tag == other.tag)
+
+
+def test_heads_with_a_weight_for_the_cut_off_cue_still_detect(localize, examples, tmp_path):
+    def detected():
+        return [finding.boxes for finding in chain.detect([examples[0].picture], tmp_path / "heads", "cpu", Monitor())]
+
+    localize(examples)
+    expected = detected()
+    with safe_open(tmp_path / "heads", "pt") as file:
+        about, tensors = file.metadata(), {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    tensors["taste/cue_weights"] = F.pad(tensors["taste/cue_weights"], (0, 1), value=0.4)
+    save_file(tensors, tmp_path / "heads", about)
+    assert detected() == expected
 
 
 def test_masks_prompted_for_one_project_are_not_used_by_another(localize, examples, models_run):

@@ -33,7 +33,6 @@ CUE_WEIGHTS = {
     "wholeness": 2.6,
     "not a part": 2.6,  # No larger, hot mask holds it and something that looks different.
     "not a group": 0.4,  # It holds no sure mask that looks like the rest of it.
-    "not cut off": 0.4,  # By the photo's edges.
 }
 """Each cue is from 0 to 1. A candidate's prior is the sum of their logarithms, so weighted."""
 
@@ -102,7 +101,6 @@ def gather_candidates(tags: Tensor, heat: Tensor, patches: Tensor, summary: Tens
         wholeness,
         1 - 0.9 * (is_part * unlike * (scores * explained / sizes)[:, None]).amax(2),
         1 - 0.9 * (is_member * (1 - unlike) * (scores * wholeness.sqrt())[..., None]).amax(1),
-        1 - ((rects[..., :2] < 0.02).sum(2) + (rects[..., 2:] > 0.98).sum(2)) / 5,
     ]
     shape = torch.cat([sides, sides[..., :1] / sides[..., 1:] * columns / rows], 2).log()
     around = ring @ summary.flatten(0, 1) / (ring.sum(2, keepdim=True) + 1)

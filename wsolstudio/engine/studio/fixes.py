@@ -21,6 +21,7 @@ SIZE_WEIGHT = 2.5
 USUAL_SIZE_SPREAD = 0.8
 LEAST_SHARPNESS = 0.6
 """A tag whose boxes vary more than this allows comes in all sizes, and a few boxes would only mislead."""
+SHARPNESS_GAIN = 2.5
 MARGIN_PHOTOS = 5
 CORE = 0.15
 """The share of a box's sides that is left out at each edge, where there is mostly background."""
@@ -92,7 +93,7 @@ def learn_taste(candidates: Candidates, given: Objects, tags: int) -> Taste:
     size = _by_tag(weights[:, None] * sizes, given, tags) / count.clamp(min=1e-3)
     scatter = _by_tag(weights[:, None] * (sizes - size[given.tags]).square(), given, tags)
     sharpness = count / (count + 3) * (count + 1) / (scatter + 2 * USUAL_SIZE_SPREAD**2) / 3
-    sharpness = 2.5 * (sharpness - LEAST_SHARPNESS).clamp(min=0)
+    sharpness = SHARPNESS_GAIN * (sharpness - LEAST_SHARPNESS).clamp(min=0)
     bags = candidates[given.photos]
     ious = overlaps(bags.rects, given.rects[:, None]) * bags.present
     taste = replace(taste, cue_weights=_cue_weights(taste, bags, ious, weights), size=size, size_sharpness=sharpness)

@@ -56,10 +56,11 @@ class Judgement:
         return (self.signs @ sign_weights).sigmoid() * self.valid
 
 
-def judge(candidates: Candidates, taste: Taste, said: Tensor, barred: Tensor) -> Judgement:
-    """`said` are the views' `opinions`. `barred` is true for candidates that may not be chosen."""
+def judge(candidates: Candidates, taste: Taste, said: Tensor, barred: Tensor, costs: Tensor | float) -> Judgement:
+    """`said` are the views' `opinions`, from which the look-alikes' `costs` are taken. The `barred` are not chosen."""
     priors = taste.priors(candidates).masked_fill(~candidates.present | barred, -torch.inf)
-    scores = priors + verdict(said[-1])
+    opinion = verdict(said[-1]) - costs
+    scores = priors + opinion
     picks = pick_objects(candidates, scores, MOST_OBJECTS, REACH)
     bags = torch.arange(len(candidates))[:, None]
     rects = candidates.rects[bags, picks.index]
@@ -82,7 +83,7 @@ def judge(candidates: Candidates, taste: Taste, said: Tensor, barred: Tensor) ->
     signs = {
         "always": torch.ones_like(merit),
         "prior": Taste.default(len(taste.size)).priors(candidates)[bags, picks.index].clamp(min=-20),
-        "views": verdict(said[-1])[bags, picks.index],
+        "views": opinion[bags, picks.index],
         "support": picks.support.clamp(min=0.1).log(),
         "lead": picks.lead.clamp(0.02, 1).log(),
         "strength": candidates.strength[bags, picks.index].clamp(0.02, 1).log(),

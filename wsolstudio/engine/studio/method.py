@@ -19,13 +19,14 @@ from wsolstudio.engine.method import Method
 from wsolstudio.engine.reader import NOTHING_READABLE, Links
 from wsolstudio.engine.regions.sample import as_shares, given_objects
 from wsolstudio.engine.studio import findings
-from wsolstudio.engine.studio.candidates import Candidates, gather_candidates
+from wsolstudio.engine.studio.candidates import CUE_WEIGHTS, Candidates, gather_candidates
 from wsolstudio.engine.studio.fixes import Taste, as_bags, corrected_contrast, learn_taste
 from wsolstudio.engine.studio.heat import compete, relative
 from wsolstudio.engine.studio.judging import SIGN_WEIGHTS, Judgement, calibrate, judge
+from wsolstudio.engine.studio.look_alikes import fold_of, learn_look_alikes
 from wsolstudio.engine.studio.non_objects import non_objects
 from wsolstudio.engine.studio.phase_one import PhaseOne, learn_phase_one
-from wsolstudio.engine.studio.views import new_views, opinions, train_views
+from wsolstudio.engine.studio.views import new_views, opinions, sure_objects, train_views, usual_best, verdict
 
 SEEMS_PRESENT = 0.5
 WORTH_A_LOOK = 0.01
@@ -68,6 +69,10 @@ class Studio(Method):
     gives_hints = True
     training_seconds = 45.0
 
+    def __getstate__(self) -> dict[str, object]:
+        """Another process sees its photos again, sooner than be sent every sight."""
+        return vars(self) | {"_seen": {}}
+
     def train(self, examples: Sequence[Example]) -> None:
         tagged = torch.tensor([[tag in (example.tags or ()) for tag in self.tags] for example in examples])
         pictures = [example.picture for example in examples]
@@ -93,8 +98,12 @@ class Studio(Method):
             candidates, priors, tagged[bag_photos], given, self.workshop.device, self.workshop.monitor
         )
         # Asked of the whole sample at once, the views take a fraction of the time.
-        said = opinions(self.rounds, candidates).split([len(part) for part in parts], 2)
-        for photo, some in zip(photos, said, strict=True):
+        said = opinions(self.rounds, candidates)
+        scores = priors + verdict(said[-1])
+        objects, index = sure_objects(candidates, scores, usual_best(candidates, scores))
+        folds = torch.tensor([fold_of(pictures[photo]) for photo in bag_photos])[objects.photos]
+        self.look_alikes = learn_look_alikes(objects, candidates.looks[objects.photos, index], folds, tagged)
+        for photo, some in zip(photos, said.split([len(part) for part in parts], 2), strict=True):
             self._seen[pictures[photo].key] = replace(self._seen[pictures[photo].key], said=some)
         self.sign_weights = calibrate(*self._verdicts([examples[photo] for photo in photos]))
 
@@ -116,7 +125,8 @@ class Studio(Method):
             if not likely.any():
                 return findings.unboxed(example, faults)
             candidates, heat, said = candidates[likely], heat[likely], said[:, :, likely]
-        judgement = judge(candidates, self.taste, said, self._barred(example, candidates))
+        costs = self.look_alikes.costs(example.picture, candidates)
+        judgement = judge(candidates, self.taste, said, self._barred(example, candidates), costs)
         chances = judgement.chances(self.sign_weights)
         if example.tags is None:
             chances = chances * sight.presence[candidates.tags, None]
@@ -144,6 +154,8 @@ class Studio(Method):
             return {name.removeprefix(prefix): tensor for name, tensor in state.items() if name.startswith(prefix)}
 
         self.phase_one, self.taste = PhaseOne(part("phase one/")), Taste(**part("taste/"))
+        # A project's heads may hold the weight of one more cue, which changed no box.
+        self.taste = replace(self.taste, cue_weights=self.taste.cue_weights[:, : len(CUE_WEIGHTS)])
         self.heat_weight, self.heat_bias = state["heat_weight"], state["heat_bias"]
         self.sign_weights = state["sign_weights"]
         views = new_views([state[f"views/{view}.body.1.weight"].shape[1] for view in range(3)], len(self.tags))
@@ -206,17 +218,16 @@ class Studio(Method):
     def _barred(self, example: Example, candidates: Candidates) -> Tensor:
         return self._decided(example, candidates, candidates.rects, rejected=True) > REJECTED_IOU
 
-    def _judge_freely(self, candidates: Candidates) -> Judgement:
-        return judge(
-            candidates, self.taste, opinions(self.rounds[-1:], candidates), torch.zeros_like(candidates.present)
-        )
+    def _judge_freely(self, candidates: Candidates, costs: Tensor | float = 0.0) -> Judgement:
+        said = opinions(self.rounds[-1:], candidates)
+        return judge(candidates, self.taste, said, torch.zeros_like(candidates.present), costs)
 
     def _verdicts(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """The signs of the boxes that a person's decisions show to be right or wrong, and which they are."""
         signs, correct = [torch.zeros(0, len(SIGN_WEIGHTS))], [torch.zeros(0, dtype=torch.bool)]
         for example in examples:
             if example.decisions and (candidates := self._seen[example.picture.key].candidates):
-                judgement = self._judge_freely(candidates)
+                judgement = self._judge_freely(candidates, self.look_alikes.costs(example.picture, candidates))
                 on_object, on_rejected = (
                     self._decided(example, candidates, judgement.rects, no) for no in (False, True)
                 )

@@ -41,14 +41,10 @@ def train_views(
     candidates: Candidates, priors: Tensor, tagged: Tensor, given: Objects, device: torch.device, monitor: Monitor
 ) -> list[nn.ModuleList]:
     """The views after each round, on the CPU. `tagged` is (bags, tags), and the `photos` of `given` are bags."""
-    usual = priors.masked_fill(~candidates.present, -torch.inf).amax(1).median()
+    usual = usual_best(candidates, priors)
 
     def locate(scores: Tensor, some: slice) -> Objects:
-        bags = candidates[some]
-        picks = pick_objects(bags, scores, SEEDS_A_BAG, SEED_REACH)
-        which, turn = (picks.valid & (picks.inside < 0.8)).nonzero().unbind(1)
-        trust = 2 * ((picks.merit[which, turn] - usual) / 3).sigmoid()
-        return Objects.located(which, bags.tags[which], bags.rects[which, picks.index[which, turn]], trust)
+        return sure_objects(candidates[some], scores, usual)[0]
 
     def locate_by_views(outputs: Outputs, some: slice) -> Objects:
         opinion = _own_tag(outputs.scores.cpu(), candidates.tags[some])
@@ -67,6 +63,18 @@ def train_views(
     views = new_views([seen.shape[2] for seen in bags.inputs], tagged.shape[1])
     rounds = cotrain(list(views), bags, seeds, locate_by_views, schedule, monitor, favourites=favourites)
     return [team.cpu() for team in rounds]
+
+
+def usual_best(candidates: Candidates, scores: Tensor) -> Tensor:
+    return scores.masked_fill(~candidates.present, -torch.inf).amax(1).median()
+
+
+def sure_objects(candidates: Candidates, scores: Tensor, usual: Tensor) -> tuple[Objects, Tensor]:
+    """The objects to learn from, whose `photos` are bags, and which candidate each is. A `usual` score weighs 1."""
+    picks = pick_objects(candidates, scores, SEEDS_A_BAG, SEED_REACH)
+    bags, turn = (picks.valid & (picks.inside < 0.8)).nonzero().unbind(1)
+    trust, index = 2 * ((picks.merit[bags, turn] - usual) / 3).sigmoid(), picks.index[bags, turn]
+    return Objects.located(bags, candidates.tags[bags], candidates.rects[bags, index], trust), index
 
 
 def opinions(rounds: Sequence[nn.ModuleList], candidates: Candidates) -> Tensor:
