@@ -67,12 +67,12 @@ def bare_passes(project: Path, device: str) -> dict[str, float]:
     networks = {
         "the backbone": (method.reader.backbone, "forward"),
         "SAM's encoder": (Sam2Model, "get_image_embeddings"),
-        "SAM's decoder": (Sam, "segment"),
+        "SAM's decoder": (Sam, "segment_batch"),
     }
     with ExitStack() as stack:
         spies = {name: stack.enter_context(_spy(*network)) for name, network in networks.items()}
         method.reader.cache_features([example.picture for example in examples])
-        list(method.go_through(examples, lambda example: None, "Finding proposals"))
+        list(method.go_through(examples, bool, "Finding proposals"))
     calls = {
         name: [partial(spy.side_effect, *call.args, **call.kwargs) for call in spy.call_args_list]
         for name, spy in spies.items()

@@ -18,6 +18,7 @@ from wsolstudio_builtins.sam_encoder import LeanBlock
 
 SIDE = 512
 CPU_PROMPTS_AT_ONCE = 8  # More than this spill out of the processor's cache.
+GPU_PROMPTS_AT_ONCE = 128  # About 6 MB each.
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,24 @@ class Sam(Segmenter):
         return Embedding(patches.to(self.dtype), skips)
 
     def segment(self, embedding: Embedding, points: Tensor, kinds: Tensor) -> tuple[Tensor, Tensor]:
+        return self.segment_batch([embedding] * len(points), points, kinds)
+
+    def segment_batch(self, embeddings: Sequence[Embedding], points: Tensor, kinds: Tensor) -> tuple[Tensor, Tensor]:
+        """As `segment`, where each prompt has its own photo's embedding."""
         pixels = send(points.float(), self.device)[None] * SIDE - 0.5
         prompts = self.network.prompt_encoder(pixels, send(kinds, self.device)[None], None, None)[0][0].to(self.dtype)
-        parts = [
-            decode(self.network.mask_decoder, some, embedding.patches, self._places, embedding.skips)
-            for some in prompts.split(CPU_PROMPTS_AT_ONCE if self.device.type == "cpu" else len(prompts))
-        ]
+        step = CPU_PROMPTS_AT_ONCE if self.device.type == "cpu" else GPU_PROMPTS_AT_ONCE
+        parts = []
+        for start in range(0, len(prompts), step):
+            seen = _side_by_side(embeddings[start : start + step])
+            some = prompts[start : start + step]
+            parts.append(decode(self.network.mask_decoder, some, seen.patches, self._places, seen.skips))
         return torch.cat([logits for logits, _ in parts]), torch.cat([scores for _, scores in parts]).float()
+
+
+def _side_by_side(embeddings: Sequence[Embedding]) -> Embedding:
+    """One for each prompt or, which is less work for the decoder, one for all."""
+    if all(embedding is embeddings[0] for embedding in embeddings):
+        return embeddings[0]
+    patches, *skips = map(torch.stack, zip(*([one.patches, *one.skips] for one in embeddings), strict=True))
+    return Embedding(patches, skips)

@@ -70,7 +70,8 @@ def decode(
     """Logits (prompts, 4, side, side) and predicted IoUs (prompts, 4).
 
     `prompts` is (prompts, points, channels), `patches` and `places` are (patches, channels), and `skips` are the
-    two finer levels of the encoder, nested, with the upscalings' biases added.
+    two finer levels of the encoder, nested, with the upscalings' biases added. For prompts on several photos,
+    `patches` and `skips` start with (prompts,).
     """
     outputs = torch.cat([decoder.obj_score_token.weight, decoder.iou_token.weight, decoder.mask_tokens.weight])
     tokens = prompts = torch.cat([outputs.expand(len(prompts), -1, -1), prompts], 1)

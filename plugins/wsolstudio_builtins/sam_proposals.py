@@ -43,6 +43,11 @@ class Answers:
         masks, rects, scores = (part.to("cpu", non_blocking=part.is_cuda) for part in parts)
         return cls(masks, rects, scores, wholeness)
 
+    def split(self, prompts: Sequence[Tensor]) -> list["Answers"]:
+        """For each photo's prompts."""
+        counts = [len(some) * len(self.masks) // sum(map(len, prompts)) for some in prompts]
+        return list(map(Answers, *(getattr(self, field.name).split(counts) for field in fields(self))))
+
     def proposals(self, scene: Scene) -> Proposals:
         keep = nms(self.rects, self.scores, SAME_RECT_IOU)
         masks = clean_masks(self.masks[keep])
@@ -67,11 +72,14 @@ class SamProposals(ProposalSource):
         """Each look is asked of every photo before any answer is read, so the device is awaited once a look."""
         embeddings = self.sam.embed_batch([scene.pixels for scene in scenes])
         points, rects = zip(*(first_prompts(scene.features, scene.hints) for scene in scenes), strict=True)
-        in_rects = [self._in_rects(*prompts) for prompts in zip(embeddings, rects, strict=True)]
+        in_rects = self._in_rects(embeddings, rects)
         found: list[list[Proposals]] = [[] for _ in scenes]
         asked, to_ask = list(points), dict(enumerate(points))
         for looks_left in reversed(range(1 + SECOND_LOOKS)):
-            answers = {photo: self._at_points(embeddings[photo], some) for photo, some in to_ask.items()}
+            if not to_ask:
+                break
+            seen = [embeddings[photo] for photo in to_ask]
+            answers = dict(zip(to_ask, self._at_points(seen, list(to_ask.values())), strict=True))
             torch.get_device_module(self.device).synchronize()
             to_ask = {}
             for photo, answer in answers.items():
@@ -87,14 +95,21 @@ class SamProposals(ProposalSource):
             for parts, answer, scene in zip(found, in_rects, scenes, strict=True)
         ]
 
-    def _at_points(self, embedding: Embedding, points: Tensor) -> Answers:
-        logits, ious = self.sam.segment(embedding, points[:, None], torch.full((len(points), 1), Prompt.INSIDE))
-        return Answers.of(logits[:, 1:], ious[:, 1:], torch.tensor(WHOLENESS).repeat(len(points)))
+    def _at_points(self, embeddings: Sequence[Embedding], points: Sequence[Tensor]) -> list[Answers]:
+        logits, ious = self._segment(embeddings, points, [Prompt.INSIDE])
+        return Answers.of(logits[:, 1:], ious[:, 1:], torch.tensor(WHOLENESS).repeat(len(ious))).split(points)
 
-    def _in_rects(self, embedding: Embedding, rects: Tensor) -> Answers:
-        corners = torch.tensor([Prompt.TOP_LEFT, Prompt.BOTTOM_RIGHT]).repeat(len(rects), 1)
-        logits, ious = self.sam.segment(embedding, rects.view(-1, 2, 2), corners)
-        return Answers.of(logits, ious, torch.full((ious.numel(),), RECT_WHOLENESS))
+    def _in_rects(self, embeddings: Sequence[Embedding], rects: Sequence[Tensor]) -> list[Answers]:
+        logits, ious = self._segment(embeddings, rects, [Prompt.TOP_LEFT, Prompt.BOTTOM_RIGHT])
+        return Answers.of(logits, ious, torch.full((ious.numel(),), RECT_WHOLENESS)).split(rects)
+
+    def _segment(
+        self, embeddings: Sequence[Embedding], prompts: Sequence[Tensor], kinds: Sequence[Prompt]
+    ) -> tuple[Tensor, Tensor]:
+        """Each photo has some prompts, and each prompt a point of each kind."""
+        seen = [embedding for embedding, some in zip(embeddings, prompts, strict=True) for _ in range(len(some))]
+        points = torch.cat(list(prompts)).view(len(seen), -1, 2)
+        return self.sam.segment_batch(seen, points, torch.tensor(kinds).repeat(len(seen), 1))
 
 
 def _joined(parts: list[Proposals]) -> Proposals:

@@ -1,7 +1,9 @@
 """What a GPU relies on, as far as a CPU can show it: batches, running out of memory, and a crew of processes."""
 
+import pickle
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
@@ -11,6 +13,7 @@ from tests.engine.known_boxes import tagged_examples
 from tests.sample_support import FAST, small_sample
 from wsolstudio.core.progress import Monitor
 from wsolstudio.engine import chain
+from wsolstudio.engine.devices import crew_gpus
 from wsolstudio.engine.reader import Links, Reader
 from wsolstudio.engine.workshop import Workshop
 from wsolstudio.extensions.model import Model
@@ -53,25 +56,48 @@ def test_a_batch_shrinks_until_it_fits_in_memory():
 
 
 UNGUARDED_SCRIPT = """
+import pickle
 import sys
 from pathlib import Path
-from wsolstudio.engine import workshop
-from wsolstudio.engine.reader import Links, Reader
-from wsolstudio.imaging.identity import identify
+from wsolstudio.core.progress import Monitor
+from wsolstudio.engine import chain, workshop
 
 print("started")
-workshop.shared_gpus, workshop.PHOTOS_FOR_A_CREW, workshop.PROCESSES_A_GPU = lambda device: [0, 1], 1, 1
-reader = Reader(workshop.Workshop("cpu"), Links("dinov2-s", "segments", patches=64))
-pictures = reader.cache_features([identify(path) for path in Path(sys.argv[1]).iterdir()])
-print(len(pictures), len(reader.lacking_features(pictures)), "timm" in sys.modules)
+workshop.crew_gpus, workshop.PHOTOS_FOR_A_CREW = lambda device: [0, 0], 1
+job = Path(sys.argv[1])
+outcome = chain.localize(*pickle.loads(job.read_bytes()), job.with_name("heads"), "test", Monitor(on_note=print))
+job.write_bytes(pickle.dumps(list(outcome.findings)))
+print("timm" in sys.modules)
 """
 
 
-def test_a_crew_fills_the_cache_without_running_the_users_script_again(pictures, monkeypatch, tmp_path):
+@pytest.mark.parametrize("method", ["studio", "ml-locnet"])
+def test_a_crew_finds_what_one_process_finds_without_running_the_users_script_again(method, monkeypatch, tmp_path):
     monkeypatch.setenv("WSOLSTUDIO_CACHE", str(tmp_path))
+    examples, settings = tagged_examples(small_sample())[:4], replace(FAST, method=method, device="cpu")
+    lost = replace(examples[0], picture=replace(examples[0].picture, key="lost", path=tmp_path / "lost.jpg"))
+    (job := tmp_path / "job").write_bytes(pickle.dumps(([*examples, lost], settings)))
     (tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
-    printed = subprocess.check_output([sys.executable, tmp_path / "script.py", small_sample().photos], text=True)
-    assert printed.split() == ["started", str(len(pictures)), "0", "False"]
+    started, skipped, loaded_a_model = subprocess.check_output(
+        [sys.executable, tmp_path / "script.py", job], text=True
+    ).splitlines()
+    assert (started, loaded_a_model) == ("started", "False")
+    assert "lost.jpg" in skipped
+
+    alone = chain.localize(examples, settings, tmp_path / "heads", "test", Monitor()).findings
+    for shared, own in zip(pickle.loads(job.read_bytes()), alone, strict=True):
+        assert (shared.key, shared.signature) == (own.key, own.signature)
+        assert [box.rect for box in shared.boxes] == [pytest.approx(box.rect, abs=1) for box in own.boxes]
+
+
+@pytest.mark.parametrize(
+    ("free_gigabytes", "cores", "gpus"), [([79], 4, [0] * 4), ([7], 16, [0]), ([9, 3, 13], 16, [0, 2, 0, 2, 2])]
+)
+def test_a_crew_is_as_large_as_the_cores_and_the_gpus_memory_allow(monkeypatch, free_gigabytes, cores, gpus):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: len(free_gigabytes))
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda gpu: (free_gigabytes[gpu] * 10**9, 0))
+    monkeypatch.setattr(torch, "get_num_threads", lambda: cores)
+    assert crew_gpus(torch.device("cuda")) == gpus
 
 
 def test_boxes_are_shown_as_they_are_found_and_preferred_photos_first(pictures, monkeypatch, tmp_path):

@@ -1,7 +1,9 @@
 """Runs any method from photos to findings."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -30,12 +32,13 @@ def localize(
     method = method_class(settings)(Workshop(settings.device, monitor, project_id), settings, tags)
 
     def steps() -> Generator[Finding | None]:
-        with cache.in_use(), memory_explained():
+        with _working(method, len(examples)):
             sample = training_sample(examples, settings.seed)
             readable = set(method.reader.cache_features([example.picture for example in sample]))
             sample = [example for example in sample if example.picture in readable]
             if not any(example.tags for example in sample):
                 raise StudioError(NOTHING_READABLE)
+            method.workshop.expect(method.models_for(sample))
             torch.manual_seed(settings.seed)
             method.train(sample)
             save_heads(method, heads)
@@ -50,17 +53,27 @@ def localize(
 
 def detect(pictures: Sequence[Picture], heads: Path, device: str, monitor: Monitor) -> Iterator[Finding]:
     method = load_heads(heads, device, monitor)
-    with cache.in_use(), memory_explained():
-        examples = [Example(picture, None) for picture in pictures]
-        yield from _findings(method, examples, lambda example: method.detect(example.picture))
+    with _working(method, len(pictures)):
+        yield from _findings(method, [Example(picture, None) for picture in pictures], partial(_detect, method))
+
+
+@contextmanager
+def _working(method: Method, photos: int) -> Iterator[None]:
+    with cache.in_use(), memory_explained(), method.workshop.crewed(photos):
+        yield
 
 
 def _findings(method: Method, examples: Sequence[Example], find: Callable[[Example], Finding]) -> Iterator[Finding]:
-    def signed(example: Example) -> Finding:
-        return replace(find(example), signature=signature(method.reader.features(example.picture)))
-
     on_boxes = method.workshop.monitor.on_boxes
-    for _, finding in method.go_through(examples, signed, "Finding the boxes"):
+    for _, finding in method.go_through(examples, partial(_signed, method, find), "Finding the boxes"):
         if on_boxes:
             on_boxes(finding.key, finding.boxes)
         yield finding
+
+
+def _detect(method: Method, example: Example) -> Finding:
+    return method.detect(example.picture)
+
+
+def _signed(method: Method, find: Callable[[Example], Finding], example: Example) -> Finding:
+    return replace(find(example), signature=signature(method.reader.features(example.picture)))

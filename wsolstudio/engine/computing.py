@@ -1,4 +1,4 @@
-"""Puts a batch of photos through a model and into the cache, in this process or in one of the crew's."""
+"""Puts a batch of photos through a model and into the cache."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

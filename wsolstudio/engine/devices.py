@@ -12,6 +12,8 @@ from torch.overrides import TorchFunctionMode
 from wsolstudio.core.errors import StudioError
 
 GPU_BATCH = 16
+GPU_BYTES_A_PROCESS = 4_000_000_000
+"""About twice what one takes, which leaves room for training, and keeps a laptop's main memory from filling."""
 
 
 def available_devices() -> list[str]:
@@ -27,10 +29,12 @@ def choose_device(name: str) -> torch.device:
     return torch.device(available[0] if name == "auto" else name)
 
 
-def shared_gpus(device: torch.device) -> list[int]:
-    """The GPUs that share a large job, if there are several."""
-    count = torch.cuda.device_count() if device.type == "cuda" else 0
-    return list(range(count)) if count > 1 else []
+def crew_gpus(device: torch.device) -> list[int]:
+    """The GPU of each process that shares a large job: a process to a core, as far as the GPUs' memory goes."""
+    gpus = range(torch.cuda.device_count() if device.type == "cuda" else 0)
+    room = [range(torch.cuda.mem_get_info(gpu)[0] // GPU_BYTES_A_PROCESS) for gpu in gpus]
+    in_turn = sorted((turn, gpu) for gpu in gpus for turn in room[gpu])
+    return [gpu for _, gpu in in_turn[: torch.get_num_threads()]]
 
 
 def batch_size(device: torch.device) -> int:

@@ -10,6 +10,7 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Example, Finding, Settings
 from wsolstudio.engine.reader import Links, Reader
 from wsolstudio.engine.workshop import Workshop
+from wsolstudio.extensions.model import Model
 
 R = TypeVar("R")
 
@@ -46,26 +47,21 @@ class Method(ABC):
     def go_through(
         self, examples: Sequence[Example], work: Callable[[Example], R], stage: str
     ) -> Iterator[tuple[Example, R]]:
-        """`work` on each photo that can be read, once the cache holds its features and proposals."""
-        by_key = {example.picture.key: example for example in examples}
+        """`work` on each photo that can be read, once the cache holds its features and proposals.
 
-        def searched(pictures: Sequence[Picture]) -> list[Picture]:
-            return [picture for picture in pictures if self.needs_proposals(by_key[picture.key])]
+        `work` may be sent to other processes, and the method with it.
+        """
+        return self.workshop.go_through(examples, self.models_for(examples), self._fill, work, stage)
 
-        def fill(batch: Sequence[Picture]) -> None:
-            for reader in self.readers:
-                reader.fill_features(batch)
-            hinter = (lambda picture: self.hints(by_key[picture.key])) if self.gives_hints else None
-            self.reader.fill_proposals(searched(batch), hinter)
-
-        pictures = self.workshop.readable(example.picture for example in examples)
-        needs = {
+    def models_for(self, examples: Sequence[Example]) -> list[type[Model]]:
+        """Those that some photo has yet to go through. What is cached is kept from eviction from here on."""
+        examples = [example for example in examples if self.workshop.is_readable(example.picture)]
+        pictures = [example.picture for example in examples]
+        lacking = {
             self.reader.backbone: sum(len(reader.lacking_features(pictures)) for reader in self.readers),
-            self.reader.source: len(self.reader.lacking_proposals(searched(pictures), self.gives_hints)),
+            self.reader.source: len(self.reader.lacking_proposals(self._searched(examples), self.gives_hints)),
         }
-        with self.workshop.equipped(needs):
-            for picture, result in self.workshop.go_through(pictures, fill, lambda one: work(by_key[one.key]), stage):
-                yield by_key[picture.key], result
+        return [kind for kind, photos in lacking.items() if photos]
 
     def needs_proposals(self, example: Example) -> bool:
         return True
@@ -93,3 +89,13 @@ class Method(ABC):
     @abstractmethod
     def restore(self, state: Mapping[str, Tensor]) -> None:
         """Take up heads that `state` gave."""
+
+    def _searched(self, examples: Sequence[Example]) -> list[Picture]:
+        return [example.picture for example in examples if self.needs_proposals(example)]
+
+    def _fill(self, batch: Sequence[Example]) -> None:
+        by_picture = {example.picture: example for example in batch}
+        for reader in self.readers:
+            reader.fill_features(list(by_picture))
+        hinter = (lambda picture: self.hints(by_picture[picture])) if self.gives_hints else None
+        self.reader.fill_proposals(self._searched(batch), hinter)

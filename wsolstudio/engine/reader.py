@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from wsolstudio.core.picture import Picture
+from wsolstudio.core.run import Example
 from wsolstudio.engine import cache, computing
 from wsolstudio.engine.computing import Order
 from wsolstudio.engine.packing import unpack_features, unpack_proposals
@@ -88,15 +89,10 @@ class Reader:
 
     def cache_features(self, pictures: Sequence[Picture]) -> list[Picture]:
         """Returns the photos that could be read. The others are named to the user."""
-
-        def check(picture: Picture) -> object:
-            return self.features_path(picture).exists() or self.features(picture)
-
-        if missing := sorted(self.lacking_features(pictures), key=self._shape):
-            with self.workshop.equipped({self.backbone: len(missing)}):
-                for _ in self.workshop.go_through(missing, self.fill_features, check, "Reading the photos"):
-                    pass
-        return self.workshop.readable(pictures)
+        if missing := [Example(picture, None) for picture in self.lacking_features(pictures)]:
+            for _ in self.workshop.go_through(missing, [self.backbone], self._fill, self._check, "Reading the photos"):
+                pass
+        return list(filter(self.workshop.is_readable, pictures))
 
     def features_path(self, picture: Picture) -> Path:
         return cache.entry_path(picture.key, self._identity(self.backbone), self.links.patches)
@@ -106,6 +102,13 @@ class Reader:
         features = self._identity(self.backbone) if self.source.uses_features or hinted else None
         owner = self.workshop.project_id if hinted else None
         return cache.entry_path(picture.key, self._identity(self.source), self.links.patches, features, owner)
+
+    def _fill(self, batch: Sequence[Example]) -> None:
+        self.fill_features([example.picture for example in batch])
+
+    def _check(self, example: Example) -> None:
+        if not self.features_path(example.picture).exists():
+            self.features(example.picture)
 
     def _identity(self, plugin: type[model.Model]) -> tuple[object, ...]:
         revisions = [weights.revision for weights in plugin.weights]
@@ -117,14 +120,14 @@ class Reader:
 
     def _encode(self, pictures: Sequence[Picture]) -> computing.Results:
         orders = [Order(picture, self._shape(picture), self.features_path(picture)) for picture in pictures]
-        return self.workshop.compute(computing.encode, self.backbone, orders)
+        return computing.encode(self.workshop, self.backbone, orders)
 
     def _propose(self, inputs: dict[Picture, tuple[Tensor, Tensor | None]]) -> computing.Results:
         orders = {
             Order(picture, self._shape(picture), self.proposals_path(picture, hints is not None)): (features, hints)
             for picture, (features, hints) in inputs.items()
         }
-        return self.workshop.compute(computing.propose, self.source, orders)
+        return computing.propose(self.workshop, self.source, orders)
 
 
 def _only_one(results: computing.Results) -> cache.Arrays:

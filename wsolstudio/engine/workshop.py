@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -14,8 +14,9 @@ import torch
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
-from wsolstudio.engine.crew import PROCESSES_A_GPU, Crew
-from wsolstudio.engine.devices import batch_size, choose_device, frozen_models, is_out_of_memory, precision, shared_gpus
+from wsolstudio.core.run import Example
+from wsolstudio.engine.crew import Crew, own_equipment
+from wsolstudio.engine.devices import batch_size, choose_device, crew_gpus, frozen_models, is_out_of_memory, precision
 from wsolstudio.extensions.model import Model
 
 T = TypeVar("T")
@@ -23,8 +24,8 @@ R = TypeVar("R")
 
 MOST_NAMED = 50
 MOST_WORKERS = 8  # Each holds a batch's activations, and they share one interpreter lock.
-PHOTOS_FOR_A_CREW = 1000
-"""With fewer to compute, one GPU is done before more processes have started."""
+PHOTOS_FOR_A_CREW = 400
+"""With fewer, one process is done before more have started."""
 
 
 class UnreadablePhoto(StudioError):
@@ -43,6 +44,10 @@ class Workshop:
         self._loading = threading.Lock()
         self._turn: AbstractContextManager[Any] = nullcontext()
         self._crew: Crew | None = None
+
+    def __reduce__(self) -> tuple[Callable[[], Any], tuple[()]]:
+        """Sent to one of the crew, whatever used this workshop uses that process's own."""
+        return own_equipment, ()
 
     def model(self, kind: type[Model]) -> Any:
         """Loaded on first use, so that a job whose photos are all cached loads none."""
@@ -77,73 +82,71 @@ class Workshop:
         return results
 
     @contextmanager
-    def equipped(self, needs: dict[type[Model], int]) -> Iterator[None]:
-        """Have models ready for so many photos each: in this process or, on several GPUs, in a crew."""
-        kinds = [kind for kind, photos in needs.items() if photos]
-        gpus = shared_gpus(self.device) if max(needs.values()) >= PHOTOS_FOR_A_CREW else []
+    def crewed(self, photos: int) -> Iterator[None]:
+        """Have other processes go through the photos, if they are so many and the device so fast that it pays."""
+        gpus = crew_gpus(self.device) if photos >= PHOTOS_FOR_A_CREW else []
+        if len(gpus) > 1:
+            self._crew = Crew(self.device.type, gpus, partial(Workshop, self.device.type, None, self.project_id))
         try:
-            for kind in kinds:
-                for weights in kind.weights:
-                    weights.fetch(self.monitor)
-                self.monitor.report("Loading a model")
-                if not gpus:
-                    self.model(kind)
-            if gpus:
-                self._crew = Crew(self.device.type, gpus * PROCESSES_A_GPU, partial(Workshop, self.device.type))
             yield
         finally:
-            self._models.clear()
             if self._crew:
                 self._crew.dismiss()
                 self._crew = None
 
-    def compute(self, job: Callable[..., R], *arguments: object) -> R:
-        """`job(workshop, *arguments)`, wherever the models are."""
-        return self._crew.call(job, *arguments) if self._crew else job(self, *arguments)
+    def expect(self, kinds: Iterable[type[Model]]) -> None:
+        """Fetch these models' weights. A crew loads them meanwhile."""
+        for kind in kinds:
+            for weights in kind.weights:
+                weights.fetch(self.monitor)
+            if self._crew:
+                self._crew.tell(partial(Workshop._load, self, kind))
 
     def go_through(
         self,
-        pictures: Sequence[Picture],
-        fill: Callable[[Sequence[Picture]], object],
-        work: Callable[[Picture], R],
+        examples: Sequence[Example],
+        kinds: Sequence[type[Model]],
+        fill: Callable[[Sequence[Example]], object],
+        work: Callable[[Example], R],
         stage: str,
-    ) -> Iterator[tuple[Picture, R]]:
-        """`fill` the cache for each batch, then `work` on each of its photos.
+    ) -> Iterator[tuple[Example, R]]:
+        """`fill` the cache for each batch, with these kinds of model, then `work` on each of its photos.
 
-        The photos that the monitor prefers go first. Those that cannot be read are named once, and left out.
+        The photos that the monitor prefers go first. Those that cannot be read are named once, and left out. A crew
+        gets copies of `fill` and `work`, so they must be picklable, and what they change may be lost.
         """
+        self.expect(kinds)
+        take = partial(_take, fill, work)
+        call = self._crew.share(take) if self._crew else take
+        examples = [example for example in examples if self.is_readable(example.picture)]
+        batches = self.each(lambda batch: zip(batch, call(batch), strict=True), self._batches(examples), self._crew)
+        try:
+            for kind in kinds:
+                self.monitor.report("Loading a model")
+                if not self._crew:
+                    self._load(kind)
+            for example, result in self.monitor.track(chain.from_iterable(batches), stage, len(examples)):
+                if isinstance(result, UnreadablePhoto):
+                    self._skip(example.picture, str(result))
+                else:
+                    yield example, result
+        finally:
+            batches.close()
+            self._models.clear()
 
-        def attempt(picture: Picture) -> R | UnreadablePhoto:
-            try:
-                return work(picture)
-            except UnreadablePhoto as error:
-                return error
+    def is_readable(self, picture: Picture) -> bool:
+        """False once this job has failed to read it."""
+        return picture.key not in self._unreadable
 
-        def take(batch: Sequence[Picture]) -> list[tuple[Picture, R | UnreadablePhoto]]:
-            fill(batch)
-            return [(picture, attempt(picture)) for picture in batch]
-
-        pictures = self.readable(pictures)
-        results = chain.from_iterable(self.each(take, self._batches(pictures)))
-        for picture, result in self.monitor.track(results, stage, len(pictures)):
-            if isinstance(result, UnreadablePhoto):
-                self._skip(picture, str(result))
-            else:
-                yield picture, result
-
-    def readable(self, pictures: Iterable[Picture]) -> list[Picture]:
-        """Without those that this job has failed to read."""
-        return [picture for picture in pictures if picture.key not in self._unreadable]
-
-    def each(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def each(self, work: Callable[[T], R], items: Iterable[T], crew: Crew | None = None) -> Generator[R]:
         """`work` on each item, in order, without gradients.
 
         A photo to a core is faster than all cores on each photo. On a GPU, the threads decode the next batches while
-        one is computed.
+        one is computed. With a `crew`, each thread waits on one of its processes.
         """
         threads = torch.get_num_threads()
         workers = 1 if self.device.type == "mps" else min(threads, MOST_WORKERS)  # Metal is not thread-safe.
-        workers = max(workers, len(self._crew or ()))
+        workers = len(crew) if crew else workers
 
         def run(item: T) -> R:
             self.monitor.check()
@@ -167,8 +170,13 @@ class Workshop:
             pool.shutdown(cancel_futures=True)
             torch.set_num_threads(threads)
 
-    def _batches(self, pictures: Sequence[Picture]) -> Iterator[list[Picture]]:
-        waiting = OrderedDict((picture.key, picture) for picture in pictures)
+    def _load(self, kind: type[Model]) -> None:
+        self.model(kind)
+
+    def _batches(self, examples: Sequence[Example]) -> Iterator[list[Example]]:
+        if self.batch_size > 1:  # Only photos of one shape go through a model together.
+            examples = sorted(examples, key=lambda example: example.picture.width / example.picture.height)
+        waiting = OrderedDict((example.picture.key, example) for example in examples)
         while waiting:
             for key in reversed(self.monitor.preferred()):
                 if key in waiting:
@@ -182,3 +190,16 @@ class Workshop:
             self.monitor.note(f"Skipped: {problem}")
         elif len(self._unreadable) == MOST_NAMED + 1:
             self.monitor.note("More photos cannot be read, and are skipped too. Is their drive connected?")
+
+
+def _take(
+    fill: Callable[[Sequence[Example]], object], work: Callable[[Example], R], batch: Sequence[Example]
+) -> list[R | UnreadablePhoto]:
+    def attempt(example: Example) -> R | UnreadablePhoto:
+        try:
+            return work(example)
+        except UnreadablePhoto as error:
+            return error
+
+    fill(batch)
+    return [attempt(example) for example in batch]

@@ -64,8 +64,8 @@ class RegionMethod(Method):
     def gather(self, examples: Sequence[Example]) -> tuple[Sample, Objects]:
         """Fit the projection, and pool the proposals of the photos that have any."""
         workshop, monitor = self.workshop, self.workshop.monitor
-        found = self.go_through(examples, lambda one: self.reader.proposals(one.picture), "Finding proposals")
-        counts = {example.picture: len(proposals.rects) for example, proposals in found}
+        found = self.go_through(examples, self._count_proposals, "Finding proposals")
+        counts = {example.picture: count for example, count in found}
         examples = [example for example in examples if counts.get(example.picture)]
         if not any(example.tags for example in examples):
             raise StudioError(
@@ -108,6 +108,9 @@ class RegionMethod(Method):
         self.projection = Projection(weights.pop("mean"), weights.pop("axes"))
         self.heads = self.new_heads().to(self.workshop.device).eval()
         self.heads.load_state_dict(weights)
+
+    def _count_proposals(self, example: Example) -> int:
+        return len(self.reader.proposals(example.picture).rects)
 
     def _fit_projection(self, pictures: Sequence[Picture]) -> Projection:
         some = random.Random(self.settings.seed).sample(pictures, min(len(pictures), PROJECTION_PHOTOS))
