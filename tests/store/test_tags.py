@@ -115,3 +115,10 @@ def test_any_text_is_a_tag(tagged, tag):
     tagged.tags.add([2], tag)
     assert tagged.photos.get(2).tags[-1] == tag
     assert tagged.photos.ids(tag=tag) == tagged.photos.ids(text=tag) == [2]
+
+
+def test_text_finds_names_and_tags_together_in_order(tagged):
+    tagged.tags.add([3, 2], "a.jpg too")
+    tagged.tags.remove([2], "a.jpg too")
+    assert tagged.photos.ids(text="A.JPG") == [1, 3]
+    assert tagged.photos.ids(text="nothing") == tagged.photos.ids(tag="nothing") == []

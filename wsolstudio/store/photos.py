@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Order, Photo, PhotoState
@@ -69,20 +72,19 @@ class Photos:
         test += "true" if state == PhotoState.CHANGED else _LISTED
         with_tags = "SELECT photo_id AS id FROM tags CROSS JOIN photo_tags ON tag_id = tags.id WHERE {}"
         text = fold(text)
-        # Each query reads one index from end to end. Sets of ids meet faster here than by a look-up for each photo.
+        ordered = f"SELECT id FROM photos INDEXED BY {index} WHERE {test} AND {{}} ORDER BY {columns}"
+        # Each query reads one index from end to end. Arrays of ids meet faster here than by a look-up for each photo.
         with self._db.reading():
-            by_tag = set(self._ids(with_tags.format("instr(key, ?)"), text)) if text else set()
-            ordered = f"SELECT id FROM photos INDEXED BY {index} WHERE {test} AND {{}} ORDER BY {columns}"
-            if by_tag:
+            if text and len(by_tag := self._ids(with_tags.format("instr(key, ?)"), text)):
                 ids = self._ids(ordered.format("true"))
-                sets = [by_tag.union(self._ids("SELECT id FROM photos WHERE instr(folded_name, ?)", text))]
+                by_name = self._ids("SELECT id FROM photos WHERE instr(folded_name, ?)", text)
+                ids = ids[np.isin(ids, np.concatenate([by_tag, by_name]))]
             else:
-                ids, sets = self._ids(ordered.format("instr(folded_name, ?)"), text), []
+                ids = self._ids(ordered.format("instr(folded_name, ?)"), text)
             if tag is not None:
-                sets.append(set(self._ids(with_tags.format("key = ?"), fold(tag))))
-        for wanted in sets if among is None else (*sets, set(among)):
-            ids = list(filter(wanted.__contains__, ids))
-        return ids
+                ids = ids[np.isin(ids, self._ids(with_tags.format("key = ?"), fold(tag)))]
+        found: list[int] = ids.tolist()
+        return found if among is None else list(filter(set(among).__contains__, found))
 
     def counts(self) -> dict[PhotoState, int]:
         """How many photos `ids` gives for each state."""
@@ -124,10 +126,10 @@ class Photos:
     def ids_by_key(self) -> dict[str, int]:
         return dict(self._db.rows("SELECT key, id FROM photos"))
 
-    def _ids(self, query: str, *parameters: object) -> list[int]:
+    def _ids(self, query: str, *parameters: object) -> NDArray[np.int64]:
         """One string crosses into Python far faster than 100,000 rows."""
-        ids: list[int] = json.loads(self._db.value(f"SELECT json_group_array(id) FROM ({query})", parameters))
-        return ids
+        listed = self._db.value(f"SELECT json_group_array(id) FROM ({query})", parameters)
+        return np.fromstring(listed[1:-1], np.int64, sep=",")
 
     def _named(self, name: str, frame: int | None) -> list[int]:
         path = Path(name).resolve()
