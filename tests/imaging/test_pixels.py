@@ -190,3 +190,8 @@ def test_every_shared_picture_is_upright(shared):
         if path.name not in ("Thumbs.db", "empty.jpg", "error-page.jpg"):
             pixels = pixels_of(path)
             assert pixels.shape == (64, 96, 3) and pixels[4, 4].max() < 70 < 170 < pixels[4, -5].min(), path
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+def test_exif_that_is_cut_short_does_not_spoil_the_photo(tmp_path, suffix):
+    assert is_upright(read_pixels(identify(save(tmp_path / f"a.{suffix}", exif=b"Exif\0\0II*\0\x08"))))

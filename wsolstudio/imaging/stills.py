@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import struct
 import sys
 import warnings
 from functools import cache
@@ -115,7 +116,7 @@ def orientation(image: Image.Image) -> int:
         return 1
     try:
         value = image.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, ValueError):  # Damaged EXIF does not spoil the pixels.
+    except (SyntaxError, ValueError, struct.error):  # Damaged EXIF does not spoil the pixels.
         return 1
     return int(value) if value in _TURNS else 1
 
