@@ -187,6 +187,12 @@ def test_each_folders_own_class_list_counts(tmp_path):
     assert [photo.tags for photo in read_annotations(tmp_path).photos] == [("cat",), ("dog",)]
 
 
+@pytest.mark.parametrize(("labels", "tags"), [(LABEL, ("vélo",)), ("", ())])
+def test_the_labels_of_a_photo_named_labels_are_no_list_of_classes(tmp_path, labels, tags):
+    saved(tmp_path, {"data.yaml": YAML, "labels/train/a.txt": LABEL, "labels/train/labels.txt": labels})
+    assert [photo.tags for photo in read_annotations(tmp_path).photos] == [("vélo",), tags]
+
+
 def test_another_data_sets_names_are_not_borrowed(tmp_path):
     saved(
         tmp_path, {"data.yaml": YAML, "x/labels/a.txt": LABEL, "y/data.yaml": "names: [dog]", "y/labels/a.txt": LABEL}

@@ -94,7 +94,9 @@ def _in_labels_folder(file: Path, files: AnnotationFiles) -> bool:
 def _is_class_file(file: Path) -> bool:
     if file.suffix.lower() in (".yaml", ".yml"):
         return re.search(rb"\bnames\W?\s*:", ends_of(file)) is not None
-    return (file.name.lower() in _CLASS_LISTS or file.suffix.lower() == ".names") and file.is_file()
+    if file.name.lower() in _CLASS_LISTS:  # Unless it holds the labels of a photo by that name.
+        return file.is_file() and bool(ends_of(file, 256).strip()) and not _starts_as_labels(file)
+    return file.suffix.lower() == ".names" and file.is_file()
 
 
 def _class_places(files: AnnotationFiles) -> Iterator[Path]:
