@@ -95,3 +95,18 @@ def test_truth_of_other_photos_is_refused(photos, tmp_path):
     export_to(tmp_path / "truth", [photo_on_disk(tmp_path, "other.jpg")])
     with pytest.raises(StudioError, match=r"fits none.*other\.jpg"):
         evaluate(photos, tmp_path / "truth", Monitor())
+
+
+@pytest.mark.parametrize(
+    ("area", "scale", "size"), [(900, 1, "small"), (3600, 2, "small"), (0, 1, "medium"), (None, 1, "medium")]
+)
+def test_an_object_has_the_size_that_coco_states_and_not_that_of_its_box(tmp_path, area, scale, size):
+    photo = photo_in_name(Path(), "a.jpg", [Box("cat", (0, 0, 50, 50))], size=(100, 100))
+    truth = {
+        "images": [{"id": 1, "file_name": "a.jpg", "width": 100 * scale, "height": 100 * scale}],
+        "categories": [{"id": 1, "name": "cat"}],
+        "annotations": [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 50 * scale, 50 * scale], "area": area}],
+    }
+    (tmp_path / "t.json").write_text(json.dumps(truth))
+    figures = evaluate([photo], tmp_path / "t.json", Monitor()).coco
+    assert {name: round(value) for name, value in figures.items() if name.startswith("ap_")} == {f"ap_{size}": 100}

@@ -36,6 +36,8 @@ class AnnotatedPhoto:
     """The width and height in which they are measured. None if the file does not say."""
     outlines: tuple[Outline | None, ...] = ()
     """One for each box, if the format has them."""
+    stated_areas: tuple[float | None, ...] = ()
+    """Likewise: the area of each object's outline, by which COCO calls it small, medium or large."""
 
     def boxes_on(self, picture: Picture, keep_flat: bool = False) -> tuple[Box, ...]:
         """The boxes, as a person's, in the picture's own upright pixels and inside it.
@@ -52,6 +54,12 @@ class AnnotatedPhoto:
             replace(box, mask=self._frame(picture).mask(outline, box.rect)) if outline else box
             for box, outline in placed
         )
+
+    def areas_on(self, picture: Picture) -> tuple[float | None, ...]:
+        """In the picture's own pixels, one for each stated box. None where the file gives none."""
+        width, height = self.stated_size or (picture.width, picture.height)
+        scale = picture.width * picture.height / (width * height)
+        return tuple(area and area * scale for area in self.stated_areas) or (None,) * len(self.stated_boxes)
 
     def _placed(self, picture: Picture, keep_flat: bool) -> list[tuple[Box, Outline | None]]:
         if not self.stated_boxes:

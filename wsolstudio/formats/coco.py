@@ -180,7 +180,7 @@ def _read_photo(
     if not isinstance(name, str):
         raise Malformed("it has no file_name")
     name = name.replace("\\", "/").strip()
-    tags, boxes = [], []
+    tags, boxes, areas = [], [], []
     outlines: list[Outline | None] = []
     for item in items:
         if (tag := classes.get(category := _id(item.get("category_id")))) is None:
@@ -189,6 +189,7 @@ def _read_photo(
         if box := _read_box(item, tag):
             boxes.append(box)
             outlines.append(item.get("segmentation"))
+            areas.append(_read_area(item))
     # Each split's folder may have its own file, and its own 1.jpg.
     folder = file.parent.parent if file.parent.name.lower() == "annotations" else file.parent
     prefix = "" if files.root.is_relative_to(folder) else f"{files.name_of(folder)}/"
@@ -199,7 +200,17 @@ def _read_photo(
         stated_boxes=tuple(boxes),
         stated_size=size_or_none(image.get("width"), image.get("height")),
         outlines=tuple(outlines),
+        stated_areas=tuple(areas),
     )
+
+
+def _read_area(item: Record) -> float | None:
+    """Many tools leave it out, or write zero."""
+    try:
+        area = number(item.get("area"), "area")
+    except Malformed:
+        return None
+    return area if area > 0 else None
 
 
 def _read_box(item: Record, tag: str) -> Box | None:

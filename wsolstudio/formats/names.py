@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -56,6 +56,10 @@ class NameIndex:
     def find(self, written: str) -> list[str]:
         """The files that fit best. Several mean that the name is ambiguous."""
         return self._match(written).files
+
+    def first_known(self, written_names: Sequence[str]) -> str:
+        """Of several names for one photo, the first that fits a file, or else the first."""
+        return next(filter(self.find, written_names), written_names[0])
 
     def resolve(self, written_names: Iterable[str]) -> dict[str, list[str]]:
         """As `find`, for all the names of one list.

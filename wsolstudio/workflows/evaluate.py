@@ -1,10 +1,9 @@
 """Scores a project's boxes against known boxes."""
 
 import io
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +12,9 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.metrics import Comparison, Figures, score_boxes
 from wsolstudio.core.photo import Photo
 from wsolstudio.core.progress import Monitor
-from wsolstudio.core.tag import tag_key
 from wsolstudio.core.wording import counted, some_of
-from wsolstudio.formats.annotations import read_annotations
 from wsolstudio.formats.coco import box_record
-from wsolstudio.formats.names import NameIndex
-from wsolstudio.formats.text import Decoder
+from wsolstudio.workflows.truth import read_truth
 
 COCO_FIGURES = (
     *("ap", "ap50", "ap75", "ap_small", "ap_medium", "ap_large"),
@@ -55,9 +51,9 @@ def evaluate(
     renamed: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> Evaluation:
-    known = known_boxes(photos, truth, monitor, renamed, encoding)
+    known = read_truth(photos, truth, monitor, renamed, encoding)
     scored = [photo for photo in photos if photo.id in known]
-    comparisons = [(photo.export_boxes, known[photo.id]) for photo in scored]
+    comparisons = [(photo.export_boxes, known[photo.id].boxes) for photo in scored]
     scores = score_boxes(monitor.track(comparisons, "Scoring", len(comparisons)))
     if not scores.by_tag:
         raise StudioError(f"{truth} has no box to score against on this project's photos.")
@@ -71,7 +67,8 @@ def evaluate(
     if reviewed := sum(box.state.confirmed for photo in scored for box in photo.export_boxes):
         monitor.note(f"The figures include {counted(reviewed, 'box', 'boxes')} that a person reviewed or gave.")
     monitor.report("Computing COCO's figures")
-    return Evaluation(scores.overall, scores.by_tag, _coco_figures(comparisons), len(scored))
+    areas = [area for photo in scored for area in known[photo.id].areas]
+    return Evaluation(scores.overall, scores.by_tag, _coco_figures(comparisons, areas), len(scored))
 
 
 def known_boxes(
@@ -81,48 +78,12 @@ def known_boxes(
     renamed: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> dict[int, tuple[Box, ...]]:
-    """By the id of each photo that the annotations cover, with tags spelled as in the project.
-
-    `renamed` is as `Tags.imported_names`, so that the truth still fits tags that were renamed or merged.
-    """
-    monitor.report("Reading the known boxes")
-    annotations = read_annotations(truth.expanduser(), Decoder(encoding))
-    described = [entry for entry in annotations.photos if entry.boxed]
-    if not described:
-        raise StudioError(f"{truth} has tags, but no boxes.")
-    stills = defaultdict(list)
-    for photo in photos:
-        if photo.picture.frame is None:
-            stills[photo.name].append(photo)
-    index = NameIndex(stills)
-    names = [next(filter(index.find, entry.names), entry.names[0]) for entry in described]
-    matches = index.resolve(names)
-    tags = {tag for photo in photos for tag in photo.tags}
-    spelling = {**(renamed or {}), **{tag_key(tag): tag for tag in tags}}
-
-    known, unmatched, notes = {}, [], list(annotations.notes)
-    for name, entry in monitor.track(zip(names, described, strict=True), "Matching photos", len(names)):
-        candidates = [photo for file in matches[name][:2] for photo in stills[file]]
-        if len(candidates) != 1:
-            unmatched.append(name)
-            continue
-        try:
-            boxes = entry.boxes_on(candidates[0].picture, keep_flat=True)  # Other scorers count them too.
-        except StudioError as error:
-            notes.append(str(error))
-            continue
-        known[candidates[0].id] = tuple(replace(b, tag=spelling.setdefault(tag_key(b.tag), b.tag)) for b in boxes)
-    if unmatched:
-        notes.append(f"No photo, or several, match {counted(len(unmatched), 'name')} in it: {some_of(unmatched)}.")
-    if not known:
-        raise StudioError(" ".join([f"{truth} fits none of this project's photos.", *notes[-3:]]))
-    for note in notes:
-        monitor.note(note)
-    return known
+    """Those that `evaluate` scores against, by photo id."""
+    return {id_: known.boxes for id_, known in read_truth(photos, truth, monitor, renamed, encoding).items()}
 
 
-def _coco_figures(comparisons: Sequence[Comparison]) -> dict[str, float]:
-    """By COCO's own rules, which excuse crowds but know nothing of difficult objects."""
+def _coco_figures(comparisons: Sequence[Comparison], areas: Sequence[float | None]) -> dict[str, float]:
+    """By COCO's own rules, which excuse crowds but know nothing of difficult objects. Each known box has an area."""
     from pycocotools.coco import COCO
     from pycocotools.cocoeval import COCOeval
 
@@ -145,7 +106,10 @@ def _coco_figures(comparisons: Sequence[Comparison]) -> dict[str, float]:
 
     with redirect_stdout(io.StringIO()):
         found, known = zip(*comparisons, strict=True)
-        scorer = COCOeval(data_set(known), data_set(found), "bbox")
+        truth = data_set(known)
+        for record, area in zip(truth.dataset["annotations"], areas, strict=True):
+            record["area"] = area or record["area"]
+        scorer = COCOeval(truth, data_set(found), "bbox")
         scorer.evaluate()
         scorer.accumulate()
         scorer.summarize()

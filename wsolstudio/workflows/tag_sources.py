@@ -123,7 +123,7 @@ def _record_boxes(tagging: Tagging, sighting: Sighting, photo: AnnotatedPhoto) -
 def _match(survey: Survey, written: Sequence[tuple[str, ...]], path: Path, notes: list[str]) -> list[Sighting | None]:
     """For each list of names for one photo, most exact first, the photo that it means."""
     sightings = {name: sighting for sighting in survey.sightings for name in sighting.names}
-    chosen = [next((name for name in names if survey.index.find(name)), names[0] if names else "") for names in written]
+    chosen = [survey.index.first_known(names) for names in written]
     matches: dict[str, Sighting | None] = {}
     left_out: dict[bool, list[str]] = defaultdict(list)
     for name, files in survey.index.resolve(chosen).items():
