@@ -17,7 +17,8 @@ from wsolstudio.core.photo import Photo, PhotoState
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import Estimate, Finding, Settings
 from wsolstudio.store import Store, removed_on_failure
-from wsolstudio.workflows.pointing import Pointing, outline_boxes
+from wsolstudio.workflows.outlining import outline_boxes
+from wsolstudio.workflows.pointing import Pointing
 
 if TYPE_CHECKING:
     from wsolstudio.core.picture import Picture

@@ -1,8 +1,8 @@
-"""Boxing and outlining objects with the models' help."""
+"""Boxing and outlining the object that a person points at."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,6 @@ from wsolstudio.core.pointing import Click, Region, Regions
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Role
 from wsolstudio.store import Store
-from wsolstudio.workflows.outlining import outliner
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -71,16 +70,3 @@ class Pointing:
         if self._pointer is None or heads != self._heads:
             self._pointer, self._heads = Pointer(self._device, heads, monitor), heads
         return self._pointer
-
-
-def outline_boxes(store: Store, box_ids: Iterable[int], method: str, device: str, monitor: Monitor) -> int:
-    """Give boxes masks, as one step of undo. Returns how many."""
-    # A photo's boxes go together, since SAM looks at each photo once.
-    placed = sorted(map(store.boxes.get, box_ids), key=lambda each: each.photo_id)
-    outline = outliner(method, device, monitor)
-    outlined = [
-        replace(each.box, mask=outline(store.photos.get(each.photo_id).picture, each.box.rect))
-        for each in monitor.track(placed, "Making masks", len(placed))
-    ]
-    store.boxes.set_masks(outlined)
-    return len(outlined)
