@@ -10,6 +10,7 @@ from tests.photo_files import collection, save, save_clip, save_dng, with_iptc, 
 from wsolstudio.core.errors import Cancelled, StudioError
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Role
+from wsolstudio.imaging.metadata import read_metadata
 from wsolstudio.workflows.import_plan import ImportOptions, TagSource
 from wsolstudio.workflows.scanning import LIGHTROOM_HINT, find_pictures, replan, scan
 from wsolstudio.workflows.walking import MAX_DEPTH
@@ -88,6 +89,28 @@ def test_keywords_in_every_kind_of_file(tmp_path):
     assert plan.survey.sightings[-1].records[0].taken == 86401
 
 
+def block(name, content):
+    return (len(content) + 8).to_bytes(4) + name + content
+
+
+def test_keywords_where_pillow_does_not_look(tmp_path):
+    packet = xmp(subject=["cat"])
+    uuid = block(b"uuid", bytes.fromhex("be7acfcb97a942e89c71999491e3afac") + packet)
+    gif, jp2 = (save(tmp_path / name, seed).read_bytes() for seed, name in enumerate(("a.gif", "b.jp2")))
+    mp4, mov = (save_clip(tmp_path / name, frames).read_bytes() for frames, name in enumerate(("c.mp4", "d.mov"), 3))
+    pixels, movie = jp2.index(b"jp2c") - 4, mov.rindex(b"moov") - 4
+    for name, content in {
+        "a.gif": gif[:-1] + b"!\xff\x0bXMP DataXMP" + packet + bytes([1, *range(255, -1, -1), 0]) + b";",
+        "b.jp2": jp2[:pixels] + uuid + jp2[pixels:],
+        "c.mp4": mp4 + block(b"uuid", bytes(16)) + uuid,
+        "d.mov": mov[:movie] + block(b"moov", mov[movie + 8 :] + block(b"udta", block(b"XMP_", packet))),
+    }.items():
+        (tmp_path / name).write_bytes(content)
+    assert [photo.tags for photo in scan(tmp_path).photos] == [("cat",)] * 4
+    (tmp_path / "e.cr3").write_bytes(block(b"ftyp", b"crx ") + uuid)
+    assert read_metadata(tmp_path / "e.cr3").xmp == packet
+
+
 def test_a_raw_and_its_jpeg_are_one_photo(tmp_path):
     save(tmp_path / "IMG_1.JPG", xmp=xmp(subject=["cat"]))
     save_dng(tmp_path / "IMG_1.dng", packet=xmp(subject=["dog"]))
@@ -114,6 +137,12 @@ def test_a_tagged_clip_gives_frames(tmp_path):
     plan = scan(tmp_path, ImportOptions(frame_step=12))
     assert [(photo.picture.frame, photo.tags) for photo in plan.photos] == [(n, ("fox",)) for n in (0, 12, 24)]
     assert len(replan(plan, ImportOptions()).photos) == 2
+
+
+def test_one_clips_keywords_do_not_outvote_the_photos_folders(tmp_path):
+    collection(tmp_path, "cat/a.jpg")
+    save_clip(tmp_path / "fox" / "b.mp4", 3).with_suffix(".xmp").write_bytes(xmp(subject=["night"]))
+    assert tags_of(scan(tmp_path)) == {"cat/a.jpg": ["cat"], "fox/b.mp4": ["fox"]}
 
 
 def test_a_table_says_what_it_left_out(tmp_path):

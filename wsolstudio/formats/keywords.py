@@ -10,8 +10,8 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.tag import tag_key, tidy_tag
 from wsolstudio.formats.text import Decoder, UnknownEncoding
 from wsolstudio.imaging.metadata import Metadata
+from wsolstudio.imaging.xmp_packets import MAX_XMP_BYTES
 
-MAX_XMP_BYTES = 32 * 2**20
 PERSON, PLACE = "a person", "a place"
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"

@@ -7,6 +7,8 @@ The layout is that of ISO/IEC 14496-12: `iinf` lists the items, `iloc` says wher
 import io
 from collections.abc import Iterator
 
+from wsolstudio.imaging.iso_boxes import spans
+
 _CODED = (b"hvc1", b"av01", b"grid")
 _GEOMETRY = (b"irot", b"imir", b"clap")
 
@@ -31,12 +33,8 @@ def coded_parts(data: bytes) -> list[memoryview]:
 
 
 def _boxes(view: memoryview) -> Iterator[tuple[bytes, memoryview]]:
-    while len(view) >= 8:
-        size, start = int.from_bytes(view[:4]) or len(view), 8
-        if size == 1:
-            size, start = int.from_bytes(view[8:16]), 16
-        yield bytes(view[4:8]), view[start:size]
-        view = view[max(size, start) :]
+    for kind, start, end in spans(lambda start, end: bytes(view[start:end]), 0, len(view)):
+        yield kind, view[start:end]
 
 
 def _coded_items(iinf: memoryview) -> Iterator[int]:

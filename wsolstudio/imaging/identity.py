@@ -5,6 +5,7 @@ colour profile: with all that `read_pixels` depends on.
 """
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -23,6 +24,12 @@ MOST_MISSING = 0.1
 
 def content_key(digest: bytes) -> str:
     return digest[:16].hex()
+
+
+def is_untouched(status: os.stat_result, size: int, mtime_ns: int, read_ns: int) -> bool:
+    """Whether a file still has the key that it had when it was read, with this size and time of modification."""
+    # A photo manager may turn a photo and put its time of modification back, but it cannot put its ctime back.
+    return (status.st_size, status.st_mtime_ns) == (size, mtime_ns) and status.st_ctime_ns < read_ns
 
 
 def identify(path: Path) -> Picture:

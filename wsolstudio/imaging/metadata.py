@@ -10,8 +10,10 @@ from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 
 from wsolstudio.imaging.files import is_clip, is_raw, reading
 from wsolstudio.imaging.stills import open_still
+from wsolstudio.imaging.xmp_packets import xmp_in_blocks, xmp_in_gif
 
 _IPTC_KEYWORDS = (2, 25)
+_XMP_FINDERS = {"GIF": xmp_in_gif, "JPEG2000": xmp_in_blocks}
 _TIME = re.compile(r"\d+")
 
 
@@ -25,16 +27,16 @@ class Metadata:
 
 
 def read_metadata(path: Path) -> Metadata:
-    if is_clip(path):
-        return Metadata()
     with reading(path):
+        if is_clip(path):
+            return Metadata(xmp_in_blocks(path))
         if is_raw(path):
             return _raw_metadata(path)
         with open_still(path) as image:
-            return still_metadata(image)
+            return still_metadata(path, image)
 
 
-def still_metadata(image: ImageFile.ImageFile) -> Metadata:
+def still_metadata(path: Path, image: ImageFile.ImageFile) -> Metadata:
     if image.format == "PNG":  # Its metadata may follow the pixels.
         image.load()
     exif, iptc = Image.Exif(), None
@@ -43,16 +45,17 @@ def still_metadata(image: ImageFile.ImageFile) -> Metadata:
         exif = image.getexif()
     with suppress(Exception):
         iptc = (IptcImagePlugin.getiptcinfo(image) or {}).get(_IPTC_KEYWORDS)
-    return _gather(exif, image.info.get("xmp"), [iptc] if isinstance(iptc, bytes) else iptc or [])
+    xmp = _XMP_FINDERS[image.format](path) if image.format in _XMP_FINDERS else image.info.get("xmp")
+    return _gather(exif, xmp, [iptc] if isinstance(iptc, bytes) else iptc or [])
 
 
 def _raw_metadata(path: Path) -> Metadata:
-    """Most RAW files, DNG among them, are laid out as TIFF. The others keep their keywords in sidecars."""
+    """Most RAW files, DNG among them, are laid out as TIFF, and CR3 as MP4."""
     with suppress(Exception), path.open("rb") as file:
         exif = Image.Exif()
         exif.load_from_fp(file)
         return _gather(exif, None, [])
-    return Metadata()
+    return Metadata(xmp_in_blocks(path))
 
 
 def _gather(exif: Image.Exif, xmp: object, iptc: list[bytes]) -> Metadata:

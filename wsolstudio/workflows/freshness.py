@@ -9,7 +9,7 @@ from pathlib import Path
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import counted, some_of
-from wsolstudio.imaging.identity import identify
+from wsolstudio.imaging.identity import identify, is_untouched
 from wsolstudio.store import Store
 
 
@@ -19,9 +19,8 @@ def changed_photos(store: Store, photo_ids: Iterable[int], monitor: Monitor) -> 
     for photo_id in photo_ids:
         monitor.check()
         with suppress(OSError, KeyError):  # Whoever reads a missing file will say so.
-            path, size, mtime_ns, read_ns = stamps[photo_id]
-            status = os.stat(path)  # noqa: PTH116 (100,000 Paths take a second to make)
-            if (status.st_size, status.st_mtime_ns) != (size, mtime_ns) or status.st_ctime_ns >= read_ns:
+            path, *stamp = stamps[photo_id]
+            if not is_untouched(os.stat(path), *stamp):  # noqa: PTH116 (100,000 Paths take a second to make)
                 suspects.append(photo_id)
     changed = {}
     keys_in = lru_cache(1)(_keys_in)

@@ -18,13 +18,14 @@ from wsolstudio.core.places import real_place
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import FileRecord
 from wsolstudio.formats.folders import Placing, place_folders
-from wsolstudio.formats.keywords import MAX_XMP_BYTES, Keywords
+from wsolstudio.formats.keywords import Keywords
 from wsolstudio.formats.names import NameIndex
 from wsolstudio.formats.text import Decoder
 from wsolstudio.imaging.files import Unreadable, is_clip, is_raw, reading
-from wsolstudio.imaging.identity import identify, identify_opened
+from wsolstudio.imaging.identity import identify, identify_opened, is_untouched
 from wsolstudio.imaging.metadata import Metadata, read_metadata, still_metadata
 from wsolstudio.imaging.stills import open_still
+from wsolstudio.imaging.xmp_packets import MAX_XMP_BYTES
 from wsolstudio.workflows.import_plan import ImportOptions
 from wsolstudio.workflows.walking import Listing, Shot, list_files
 
@@ -166,19 +167,17 @@ def _read_file(path: Path, name: str, frame_step: int | None, known: KnownFiles)
     with reading(path):
         status = path.stat()
         stamp = (status.st_size, status.st_mtime_ns)
-        # A photo manager may turn a photo and put its time of modification back, but it cannot put this one back.
-        untouched = status.st_ctime_ns < known.read_ns
-        if untouched and records and all((record.size, record.mtime_ns) == stamp for record in records):
+        if records and all(is_untouched(status, record.size, record.mtime_ns, known.read_ns) for record in records):
             return [replace(each, picture=replace(each.picture, path=path)) for each in records], read_metadata(path)
         if is_clip(path):
             from wsolstudio.imaging.video import sample_frames
 
             frames = sample_frames(path, frame_step)
-            return [FileRecord(name, *stamp, picture, seconds=seconds) for picture, seconds in frames], Metadata()
+            return [FileRecord(name, *stamp, frame, seconds=seconds) for frame, seconds in frames], read_metadata(path)
         if is_raw(path):
             picture, metadata = identify(path), read_metadata(path)
         else:
             image = open_still(path)
             with _ONE_AT_A_TIME if image.width * image.height > _LARGE_PIXELS else nullcontext(), closing(image):
-                picture, metadata = identify_opened(path, image), still_metadata(image)
+                picture, metadata = identify_opened(path, image), still_metadata(path, image)
         return [FileRecord(name, *stamp, picture, taken=metadata.taken)], metadata

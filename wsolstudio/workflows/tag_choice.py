@@ -57,11 +57,13 @@ def _found(
 
 
 def best_source(survey: Survey, offers: dict[TagSource, Tagging]) -> TagSource:
-    stills = sum(sighting.picture.frame is None for sighting in survey.sightings) or len(survey.sightings)
+    # A clip seldom has keywords and never annotations, so one without them has no say.
+    voters = sum(each.picture.frame is None or bool(each.keywords) for each in survey.sightings)
+    voters = voters or len(survey.sightings)
     # What cannot be read may tag them all.
-    counts = Counter({source: offer.tagged_count or stills * bool(offer.refusal) for source, offer in offers.items()})
+    counts = Counter({source: offer.tagged_count or voters * bool(offer.refusal) for source, offer in offers.items()})
     for source in (TagSource.ANNOTATIONS, TagSource.KEYWORDS):
-        if 2 * counts[source] > stills:
+        if 2 * counts[source] > voters:
             return source
     fallbacks = (TagSource.FOLDERS, TagSource.TABLE, TagSource.ANNOTATIONS, TagSource.KEYWORDS)
     if len({tags[0] for tags in offers[TagSource.FOLDERS].tags.values() if tags}) < 2:  # One folder sorts nothing.
