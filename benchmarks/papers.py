@@ -169,8 +169,8 @@ def apart(work: Callable[..., Any], *arguments: object) -> Any:
 
 def fill_cache(photos: PhotoSet, settings: Settings) -> None:
     method = method_class(settings)(Workshop(settings.device, Monitor()), settings, [])
-    for _ in method.go_through(photos.examples, bool, "Filling the cache"):
-        pass
+    with method.workshop.crewed(len(photos.examples)):
+        list(method.go_through(photos.examples, bool, "Filling the cache"))
 
 
 def train_and_score(train: PhotoSet, test: PhotoSet, settings: Settings) -> Measured:

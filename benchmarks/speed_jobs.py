@@ -105,7 +105,9 @@ def _run_job(bench: Bench, source: Path, quality: str, folder: Path) -> Job:
 
 
 def _report_job(job: Job) -> None:
-    figure = f"{job.usage.seconds:.1f} s, {job.rate:.2f} photos a second, {job.usage.peak_bytes / 1e9:.2f} GB at most"
+    figure = (
+        f"{job.usage.seconds:.1f} s, {job.rate:.2f} photos a second, {job.usage.peak_bytes / 1e9:.2f} GB in a process"
+    )
     report(f"Whole job on {job.photos:,} photos, from a cold cache", figure, corloc=job.corloc)
 
 

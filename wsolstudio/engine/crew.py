@@ -7,7 +7,7 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
@@ -23,6 +23,11 @@ from wsolstudio.core.errors import StudioError
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
+)
+"""Each library would start a thread for every core, in every process."""
 
 _own: dict[str, Any] = {}
 
@@ -60,11 +65,8 @@ class Crew:
         self._hands = [ProcessPoolExecutor(1, context, _begin, (device, number, equip)) for number in numbers]
         self._free: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
         # A new process would run the user's script again, from the top, if it were told of it.
-        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-        try:
+        with _changed(sys.modules, {"__main__": ModuleType("__main__")}), _changed(os.environ, ONE_THREAD):
             self.tell(int)
-        finally:
-            sys.modules["__main__"] = script
         for hand in self._hands:
             self._free.put(hand)
 
@@ -97,6 +99,18 @@ class Crew:
 
 
 @contextmanager
+def _changed(mapping: MutableMapping[str, Any], changes: Mapping[str, Any]) -> Iterator[None]:
+    before = {name: mapping[name] for name in changes if name in mapping}
+    mapping.update(changes)
+    try:
+        yield
+    finally:
+        mapping.update(before)
+        for name in changes.keys() - before.keys():
+            del mapping[name]
+
+
+@contextmanager
 def _stops_explained() -> Iterator[None]:
     try:
         yield
@@ -113,7 +127,6 @@ def _begin(device: str, number: int, equip: Callable[[], object]) -> None:
     # Python takes seconds to take torch apart, and nothing here is unsaved between two tasks.
     atexit.register(os._exit, 0)
     torch.get_device_module(device).set_device(number)
-    torch.set_num_threads(1)
     torch.set_grad_enabled(False)
     _own["equipment"] = equip()
 

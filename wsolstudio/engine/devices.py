@@ -92,6 +92,8 @@ class _HeadByHeadAttention(TorchFunctionMode):
 @contextmanager
 def frozen_models(device: torch.device) -> Iterator[None]:
     """The fastest way to run pretrained models on this thread."""
+    if device.type == "cuda":
+        torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each shape, and photos come in many.
     by_head = device.type == "cpu" and precision(device) == torch.bfloat16 and not torch.cpu._is_amx_tile_supported()
     with torch.no_grad(), _HeadByHeadAttention() if by_head else nullcontext():
         yield

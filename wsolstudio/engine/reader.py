@@ -55,8 +55,8 @@ class Reader:
         self.source = load_plugin(Kind.PROPOSALS, links.proposals)
 
     def features(self, picture: Picture) -> Tensor:
-        """(rows, columns, channels)."""
-        return unpack_features(cache.read(self.features_path(picture)) or _only_one(self._encode([picture])))
+        """(rows, columns, channels). Not to be changed in place."""
+        return self.workshop.recall(self._read_features, picture, self.features_path(picture))
 
     def proposals(self, picture: Picture, hints: Tensor | None = None) -> Proposals:
         """`hints` are (tags, rows, columns) from 0 to 1. Proposals found with them belong to this project alone."""
@@ -102,6 +102,9 @@ class Reader:
         features = self._identity(self.backbone) if self.source.uses_features or hinted else None
         owner = self.workshop.project_id if hinted else None
         return cache.entry_path(picture.key, self._identity(self.source), self.links.patches, features, owner)
+
+    def _read_features(self, picture: Picture, path: Path) -> Tensor:
+        return unpack_features(cache.read(path) or _only_one(self._encode([picture])))
 
     def _fill(self, batch: Sequence[Example]) -> None:
         self.fill_features([example.picture for example in batch])

@@ -1,11 +1,12 @@
 """The device, models and threads that one job shares."""
 
+import operator
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -39,6 +40,8 @@ class Workshop:
         self.batch_size = batch_size(self.device)
         self.monitor = monitor or Monitor()
         self.project_id = project_id
+        self.recall: Callable[..., Any] = lru_cache(max(self.batch_size, MOST_WORKERS))(operator.call)
+        """A function's result for some arguments, remembered while a batch is worked on."""
         self._models: dict[type[Model], Model] = {}
         self._unreadable: set[str] = set()
         self._loading = threading.Lock()

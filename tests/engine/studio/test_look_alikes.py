@@ -24,7 +24,7 @@ def costs_of_a_king_and_a_queen(counts, together, swapped_in_own_fold=False):
     tagged = torch.eye(2, dtype=torch.bool)[tags] | torch.tensor([together, False])
     alikes = learn_look_alikes(Objects.located(tags, tags, looks[:, :4], weights), looks, folds, tagged)
     parts = dict.fromkeys(field.name for field in fields(Candidates))
-    both = {"tags": torch.arange(2), "looks": torch.stack([KING, QUEEN]).repeat(2, 1, 1)}
+    both = {"tags": torch.arange(2), "looks": torch.stack([KING, QUEEN]).repeat(2, 1, 2)}
     return alikes.costs(PHOTO, Candidates(**parts | both))
 
 

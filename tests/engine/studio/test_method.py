@@ -18,6 +18,7 @@ from wsolstudio.core.metrics import score_boxes
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import Example, Settings
 from wsolstudio.engine import chain
+from wsolstudio.engine.studio import crowds
 from wsolstudio.engine.workshop import Workshop
 from wsolstudio.imaging.identity import identify
 from wsolstudio_resources.sample import draw_sample
@@ -87,14 +88,16 @@ def test_twenty_photos_are_enough_to_box_every_object(localize, examples, known,
         assert all(iou(one.rect, other.rect) < 0.5 for one, other in combinations(sure, 2) if one.tag == other.tag)
 
 
-def test_heads_with_a_weight_for_the_cut_off_cue_still_detect(localize, examples, tmp_path):
+def test_heads_as_the_first_release_saved_them_still_detect(localize, examples, tmp_path, monkeypatch):
     def detected():
         return [finding.boxes for finding in chain.detect([examples[0].picture], tmp_path / "heads", "cpu", Monitor())]
 
+    monkeypatch.setattr(crowds, "FOR_THE_WHOLE", ())
     localize(examples)
     expected = detected()
     with safe_open(tmp_path / "heads", "pt") as file:
         about, tensors = file.metadata(), {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    del tensors["taste/waived"]
     tensors["taste/cue_weights"] = F.pad(tensors["taste/cue_weights"], (0, 1), value=0.4)
     save_file(tensors, tmp_path / "heads", about)
     assert detected() == expected

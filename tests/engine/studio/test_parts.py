@@ -1,7 +1,8 @@
 import torch
 
 from wsolstudio.engine.studio.bank import Bank
-from wsolstudio.engine.studio.candidates import gather_candidates
+from wsolstudio.engine.studio.candidates import Candidates, gather_candidates
+from wsolstudio.engine.studio.crowds import waived_cues
 from wsolstudio.engine.studio.fixes import Taste
 from wsolstudio.engine.studio.judging import SIGN_WEIGHTS, calibrate
 from wsolstudio.engine.studio.non_objects import non_objects, tag_symptoms
@@ -32,6 +33,16 @@ def test_halves_that_look_alike_are_neighbours_and_halves_that_differ_are_parts(
     rects, scores = torch.tensor([LEFT, RIGHT, BOTH]), torch.tensor([0.95, 0.95, 0.8])
     assert picked(*scene((0, 1)), rects, scores) == [LEFT, RIGHT]
     assert picked(*scene((2, 3)), rects, scores) == [BOTH]
+
+
+def test_a_tag_whose_pieces_look_alike_in_many_photos_comes_in_crowds():
+    def bag(tag, right_half_looks):
+        (heat, patches), rects = scene(right_half_looks), torch.tensor([LEFT, RIGHT, BOTH])
+        proposals = Proposals(rects, torch.tensor([0.95, 0.95, 0.8]), rect_masks(rects, 16, 16))
+        return gather_candidates(torch.tensor([tag]), heat[None], patches, patches, proposals)
+
+    waived = waived_cues(Candidates.joined([bag(0, (0, 1))] * 20 + [bag(1, (2, 3))] * 20 + [bag(2, (0, 1))]), 4)
+    assert waived.sum(1).tolist() == [3, 0, 0, 0]
 
 
 def test_without_proposals_the_heat_gives_the_box():

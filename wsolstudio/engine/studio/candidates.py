@@ -57,6 +57,10 @@ class Candidates:
     def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
         return cls(*(torch.cat([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
+    def own_looks(self, *which: Tensor) -> Tensor:
+        """The looks in the mask, without those round it, of all candidates or of an index's."""
+        return self.looks.chunk(2, -1)[0][which].float()
+
     def __len__(self) -> int:
         return len(self.tags)
 

@@ -57,7 +57,8 @@ class Taste:
     """What this person means by each tag. With no boxes from them, it changes nothing."""
 
     cue_weights: Tensor
-    """(tags, cues)."""
+    waived: Tensor
+    """(tags, cues) each: a cue's weight, and the share of it that does not count since the tag comes in crowds."""
     size: Tensor
     size_sharpness: Tensor
     """(tags, 2) each: the usual logarithms of a box's area and aspect, and how much straying from them costs."""
@@ -67,14 +68,19 @@ class Taste:
     @classmethod
     def default(cls, tags: int) -> "Taste":
         weights = torch.tensor(list(CUE_WEIGHTS.values())).repeat(tags, 1)
-        return cls(weights, torch.zeros(tags, 2), torch.zeros(tags, 2), torch.zeros(tags, 4))
+        return cls(weights, torch.zeros_like(weights), torch.zeros(tags, 2), torch.zeros(tags, 2), torch.zeros(tags, 4))
+
+    def untaught(self) -> "Taste":
+        """Without what this person's boxes taught."""
+        return replace(self.default(len(self.waived)), waived=self.waived)
 
     def priors(self, candidates: Candidates) -> Tensor:
         """(bags, candidates) logarithms."""
         tags = candidates.tags
         strays = (_size(candidates.rects) - self.size[tags, None]).square() * self.size_sharpness[tags, None]
+        weights = self.cue_weights[tags] * (1 - self.waived[tags])
         # A heavy tail: an object of an unusual size is still an object.
-        return (candidates.cues @ self.cue_weights[tags, :, None])[..., 0] - SIZE_WEIGHT * (1 + strays).log().sum(2)
+        return (candidates.cues @ weights[..., None])[..., 0] - SIZE_WEIGHT * (1 + strays).log().sum(2)
 
     def adjusted(self, rects: Tensor, tags: Tensor) -> Tensor:
         """(bags, n, 4) rects with their tags' margins."""

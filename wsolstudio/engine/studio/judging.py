@@ -82,7 +82,7 @@ def judge(candidates: Candidates, taste: Taste, said: Tensor, barred: Tensor, co
     looks = F.normalize(candidates.looks[bags, picks.index].float(), dim=2)
     signs = {
         "always": torch.ones_like(merit),
-        "prior": Taste.default(len(taste.size)).priors(candidates)[bags, picks.index].clamp(min=-20),
+        "prior": taste.untaught().priors(candidates)[bags, picks.index].clamp(min=-20),
         "views": opinion[bags, picks.index],
         "support": picks.support.clamp(min=0.1).log(),
         "lead": picks.lead.clamp(0.02, 1).log(),

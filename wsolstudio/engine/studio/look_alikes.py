@@ -41,14 +41,14 @@ class LookAlikes:
     def costs(self, picture: Picture, candidates: Candidates) -> Tensor:
         """(bags, candidates): how much more each looks like another of the photo's tags than like its own."""
         fold, tags = fold_of(picture), candidates.tags
-        logits = F.linear(_own_looks(candidates.looks), self.weight[fold, tags], self.bias[fold, tags])
+        logits = F.linear(candidates.own_looks(), self.weight[fold, tags], self.bias[fold, tags])
         shares = logits.masked_fill(~self.rivals[fold, tags][:, None, tags], -torch.inf).log_softmax(2)
         return (-WEIGHT * shares.diagonal(dim1=0, dim2=2).T).clamp(max=MOST_COST)
 
 
 def learn_look_alikes(objects: Objects, looks: Tensor, folds: Tensor, tagged: Tensor) -> LookAlikes:
     """`looks` and `folds` are those of the `objects`; `tagged` is (photos, tags)."""
-    looks, identity = _own_looks(looks), torch.eye(tagged.shape[1], dtype=torch.bool)
+    identity = torch.eye(tagged.shape[1], dtype=torch.bool)
     shared = tagged.T.float() @ tagged.float()
     apart = shared < TOGETHER * shared.diagonal().minimum(shared.diagonal()[:, None])
     parts = []
@@ -63,8 +63,3 @@ def learn_look_alikes(objects: Objects, looks: Tensor, folds: Tensor, tagged: Te
         known = members.sum(0) >= FEWEST_OBJECTS
         parts.append((weight, -(weight * means).sum(1) / 2, (apart & known & known[:, None]) | identity))
     return LookAlikes(*map(torch.stack, zip(*parts, strict=True)))
-
-
-def _own_looks(looks: Tensor) -> Tensor:
-    """Without those of the surroundings, which all of a photo's objects share."""
-    return looks.chunk(2, -1)[0].float()

@@ -20,6 +20,7 @@ from wsolstudio.engine.reader import NOTHING_READABLE, Links
 from wsolstudio.engine.regions.sample import as_shares, given_objects
 from wsolstudio.engine.studio import findings
 from wsolstudio.engine.studio.candidates import CUE_WEIGHTS, Candidates, gather_candidates
+from wsolstudio.engine.studio.crowds import waived_cues
 from wsolstudio.engine.studio.fixes import Taste, as_bags, corrected_contrast, learn_taste
 from wsolstudio.engine.studio.heat import compete, relative
 from wsolstudio.engine.studio.judging import SIGN_WEIGHTS, Judgement, calibrate, judge
@@ -97,12 +98,14 @@ class Studio(Method):
         self.rounds = train_views(
             candidates, priors, tagged[bag_photos], given, self.workshop.device, self.workshop.monitor
         )
+        # Only now: views that were taught with these waived would take a card's pips for a crowd.
+        self.taste = replace(self.taste, waived=waived_cues(candidates, len(self.tags)))
         # Asked of the whole sample at once, the views take a fraction of the time.
         said = opinions(self.rounds, candidates)
         scores = priors + verdict(said[-1])
         objects, index = sure_objects(candidates, scores, usual_best(candidates, scores))
         folds = torch.tensor([fold_of(pictures[photo]) for photo in bag_photos])[objects.photos]
-        self.look_alikes = learn_look_alikes(objects, candidates.looks[objects.photos, index], folds, tagged)
+        self.look_alikes = learn_look_alikes(objects, candidates.own_looks(objects.photos, index), folds, tagged)
         for photo, some in zip(photos, said.split([len(part) for part in parts], 2), strict=True):
             self._seen[pictures[photo].key] = replace(self._seen[pictures[photo].key], said=some)
         self.sign_weights = calibrate(*self._verdicts([examples[photo] for photo in photos]))
@@ -153,9 +156,10 @@ class Studio(Method):
         def part(prefix: str) -> dict[str, Tensor]:
             return {name.removeprefix(prefix): tensor for name, tensor in state.items() if name.startswith(prefix)}
 
-        self.phase_one, self.taste = PhaseOne(part("phase one/")), Taste(**part("taste/"))
-        # A project's heads may hold the weight of one more cue, which changed no box.
-        self.taste = replace(self.taste, cue_weights=self.taste.cue_weights[:, : len(CUE_WEIGHTS)])
+        self.phase_one = PhaseOne(part("phase one/"))
+        # Heads saved by 0.1.0 waive nothing, and have a weight for one more cue, which earned nothing.
+        taste = replace(Taste.default(len(self.tags)), **part("taste/"))
+        self.taste = replace(taste, cue_weights=taste.cue_weights[:, : len(CUE_WEIGHTS)])
         self.heat_weight, self.heat_bias = state["heat_weight"], state["heat_bias"]
         self.sign_weights = state["sign_weights"]
         views = new_views([state[f"views/{view}.body.1.weight"].shape[1] for view in range(3)], len(self.tags))

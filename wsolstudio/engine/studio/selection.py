@@ -26,6 +26,11 @@ class Picks:
     inside: Tensor
     """How much of its rect lies in that of an earlier pick."""
 
+    @property
+    def distinct(self) -> Tensor:
+        """Valid, and not merely a piece of an earlier pick."""
+        return self.valid & (self.inside < 0.8)
+
 
 def pick_objects(candidates: Candidates, scores: Tensor, most: int, reach: float) -> Picks:
     """Take the candidate that its neighbours vote for most, drop those nested with it, and repeat.

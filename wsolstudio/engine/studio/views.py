@@ -72,7 +72,7 @@ def usual_best(candidates: Candidates, scores: Tensor) -> Tensor:
 def sure_objects(candidates: Candidates, scores: Tensor, usual: Tensor) -> tuple[Objects, Tensor]:
     """The objects to learn from, whose `photos` are bags, and which candidate each is. A `usual` score weighs 1."""
     picks = pick_objects(candidates, scores, SEEDS_A_BAG, SEED_REACH)
-    bags, turn = (picks.valid & (picks.inside < 0.8)).nonzero().unbind(1)
+    bags, turn = picks.distinct.nonzero().unbind(1)
     trust, index = 2 * ((picks.merit[bags, turn] - usual) / 3).sigmoid(), picks.index[bags, turn]
     return Objects.located(bags, candidates.tags[bags], candidates.rects[bags, index], trust), index
 
