@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from torchvision.datasets import VOCDetection
@@ -10,6 +11,9 @@ from torchvision.datasets import VOCDetection
 from tests.cli.running import as_json, command, refusal
 from tests.sample_support import PHOTOS, imported_project, localized_project, small_sample
 from wsolstudio.cli import terminal, window
+from wsolstudio.core.box import Box
+from wsolstudio.core.picture import Picture
+from wsolstudio.core.run import Finding
 
 MAIN = [sys.executable, "-c", "from wsolstudio.cli import main; main()"]
 
@@ -69,6 +73,17 @@ def test_detect_uses_the_tags_present_names_and_changes_nothing(tmp_path, sample
     assert len(found) == PHOTOS and "renamed" in tags and not {first, second} & tags
     assert (project / "project.sqlite").read_bytes() == before
     assert "Localize first" in refusal("detect", imported_project(tmp_path / "new"), sample.photos, "--json")
+
+
+def test_detect_prints_by_path_and_frame_whatever_order_the_engine_takes(tmp_path, monkeypatch):
+    places = [("b.jpg", None), ("a.mp4", 100), ("a.mp4", 0), ("a.mp4", 25)]
+    finding = Finding("key", (Box("cat", (0, 0, 4, 4)),), (), 0.5, (), {})
+    found = [(Picture("key", Path(name), 8, 8, frame), finding) for name, frame in places]
+    monkeypatch.setattr("wsolstudio.Project.detect", lambda *_: iter(found))
+    project = imported_project(tmp_path / "project")
+    assert [photo["frame"] for photo in as_json("detect", project, tmp_path)] == [0, 25, 100, None]
+    _, *lines = command("detect", project, tmp_path).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["a.mp4#0", "a.mp4#25", "a.mp4#100", "b.jpg"]
 
 
 def test_previews_and_estimates_change_nothing(tmp_path, sample):

@@ -9,6 +9,7 @@ import click
 
 import wsolstudio
 from wsolstudio.cli.editing import note_non_objects
+from wsolstudio.cli.listing import with_frame
 from wsolstudio.cli.options import (
     PATH,
     device_option,
@@ -158,11 +159,14 @@ def detect(project: Project, source: Path, device: str, as_json: bool) -> None:
         found = [
             (picture, finding.doubt, finding.boxes) for picture, finding in project.detect(source, device, monitor)
         ]
+    found.sort(key=lambda each: (each[0].path, each[0].frame or 0))  # A GPU takes the photos in order of shape.
     if as_json:
         print_json_array(detection_json(*each) for each in found)
     else:
         rows = [
-            (picture.path, box.tag, f"{box.score:.2f}", place(box.rect)) for picture, _, boxes in found for box in boxes
+            (with_frame(str(picture.path), picture), box.tag, f"{box.score:.2f}", place(box.rect))
+            for picture, _, boxes in found
+            for box in boxes
         ]
         print_table(("Photo", "Tag", "Score", "Box"), rows)
 

@@ -17,12 +17,17 @@ from wsolstudio.core.wording import counted
 if TYPE_CHECKING:
     from wsolstudio.core.box import Box
     from wsolstudio.core.photo import Photo
+    from wsolstudio.core.picture import Picture
     from wsolstudio.project import Project
 
 
 def photo_name(photo: Photo) -> str:
     """As the commands take it."""
-    return photo.name if photo.picture.frame is None else f"{photo.name}#{photo.picture.frame}"
+    return with_frame(photo.name, photo.picture)
+
+
+def with_frame(name: str, picture: Picture) -> str:
+    return name if picture.frame is None else f"{name}#{picture.frame}"
 
 
 def _offered(photo: Photo) -> list[Box]:

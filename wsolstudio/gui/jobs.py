@@ -37,7 +37,8 @@ def devices(project: Project, monitor: Monitor) -> list[str]:
 
 
 def detect(project: Project, monitor: Monitor, source: Path, device: str) -> list[Detection]:
-    return [Detection(picture, found.doubt, found.boxes) for picture, found in project.detect(source, device, monitor)]
+    found = (Detection(picture, each.doubt, each.boxes) for picture, each in project.detect(source, device, monitor))
+    return sorted(found, key=lambda each: (each.picture.path, each.picture.frame or 0))
 
 
 def export(project: Project, monitor: Monitor, out: Path, options: ExportOptions) -> str:
