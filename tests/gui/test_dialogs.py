@@ -1,9 +1,13 @@
 import json
 
+import pytest
 from PySide6.QtWidgets import QPushButton
 
 from tests.gui.support import PHOTOS, choose, click, dialog, made_up_run, press, rows, type_into, wait_until
 from wsolstudio.core.places import cache_folder
+from wsolstudio.core.progress import Monitor
+from wsolstudio.core.run import Finding
+from wsolstudio.gui import jobs
 from wsolstudio.gui.dialogs.cache import CacheDialog
 from wsolstudio.gui.dialogs.evaluation import EvaluationDialog
 from wsolstudio.gui.dialogs.export import ExportDialog
@@ -29,6 +33,15 @@ def test_the_export_holds_what_its_dialog_counted(window, workspace, localized, 
     type_into(shown.place.line, tmp_path / "out")
     wait_until(shown.reveal.isVisible)
     assert len(list((tmp_path / "out" / "images").rglob("*.jpg"))) == 3
+
+
+def test_an_export_gives_each_warning_once(window, workspace):
+    press("Ctrl+E")
+    shown = dialog(window, ExportDialog)
+    shown.share.setValue(5)
+    click(shown.export)
+    wait_until(shown.reveal.isVisible)
+    assert (shown.details.text() + shown.notes.toPlainText()).count("The val split") == 1
 
 
 def test_an_export_does_not_overwrite_other_files(window, workspace, tmp_path):
@@ -71,6 +84,31 @@ def test_known_boxes_are_scored_and_kept(window, workspace, localized, sample):
     assert len(localized.known.all()) == PHOTOS
 
 
+@pytest.mark.parametrize(
+    ("tag", "encoding", "refused"),
+    [("рыба", "cp1251", True), ("kőe", "cp1250", False)],
+)
+def test_known_boxes_in_a_code_page_ask_for_it(window, workspace, localized, sample, tmp_path, tag, encoding, refused):
+    localized.tags.rename("fish", tag)
+    truth = tmp_path / "truth.json"
+    truth.write_text(sample.truth.read_text().replace("fish", tag).replace("0001.jpg", "gone.jpg"), encoding)
+    workspace.session.actions.named("Evaluate against known boxes…").trigger()
+    shown = dialog(window, EvaluationDialog)
+    type_into(shown.truth.line, sample.truth)
+    wait_until(lambda: not shown.busy)
+    assert not shown.encoding.isVisible()
+
+    type_into(shown.truth.line, truth)
+    wait_until(lambda: not shown.busy)
+    assert shown.encoding.isVisible()
+    assert ("garbled" in shown.problem.text(), not shown.figures.isVisible()) == (refused, refused)
+    choose(shown.encoding, encoding)
+    wait_until(lambda: not shown.busy)
+    assert [tag, "100.0"] in [cells[:2] for cells in rows(shown.by_tag)]
+    assert tag in {box.tag for photo in localized.photos for box in localized.known.of(photo.id)}
+    assert shown.notes.toPlainText().count("gone.jpg") == 1
+
+
 def test_the_cache_is_measured_and_cleared(window, project, tmp_path, monkeypatch):
     monkeypatch.setenv("WSOLSTUDIO_CACHE", str(tmp_path / "cache"))
     thumbnail(next(iter(project.photos)).picture)
@@ -80,3 +118,10 @@ def test_the_cache_is_measured_and_cleared(window, project, tmp_path, monkeypatc
     click(shown.clear)
     wait_until(lambda: shown.figures.values["in use"].text() == "0 bytes")
     assert not list(cache_folder().rglob("*.jpg"))
+
+
+def test_detections_come_in_order_of_path(project, sample, monkeypatch):
+    pictures = [photo.picture for photo in project.photos]
+    found = [(picture, Finding(picture.key, (), (), 0.5, (), {})) for picture in reversed(pictures)]
+    monkeypatch.setattr("wsolstudio.Project.detect", lambda *_: iter(found))
+    assert [each.picture for each in jobs.detect(project, Monitor(), sample.photos, "cpu")] == pictures

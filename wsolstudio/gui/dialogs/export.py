@@ -72,6 +72,10 @@ class ExportDialog(JobDialog):
         self.export.setEnabled(not self.busy and self._plan is not None and self._plan.box_count > 0)
         self.close_button.setText("Cancel" if self._exporting else "Close")
 
+    def note(self, text: str) -> None:
+        if not (self._plan and text in self._plan.warnings):  # Those are shown below the counts.
+            super().note(text)
+
     def _inside_if_taken(self, folder: Path) -> Path:
         """Whoever browses to their desktop means a new folder on it."""
         try:

@@ -5,24 +5,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from wsolstudio.core.wording import some_of
 from wsolstudio.gui.text import capitalised
+from wsolstudio.gui.widgets.encoding_choice import EncodingChoice
 from wsolstudio.gui.widgets.parts import choice, form, number, set_choices
 from wsolstudio.gui.widgets.path_field import PathField
 from wsolstudio.workflows.import_plan import ImportPlan, TagSource
-
-ENCODINGS = {
-    "Unicode": None,
-    "Western": "cp1252",
-    "Central European": "cp1250",
-    "Cyrillic": "cp1251",
-    "Greek": "cp1253",
-    "Turkish": "cp1254",
-    "Japanese": "cp932",
-    "Simplified Chinese": "gbk",
-    "Traditional Chinese": "cp950",
-    "Korean": "cp949",
-    "Mac Roman": "mac_roman",
-    "DOS": "cp850",
-}
 
 
 class ImportChoices(QWidget):
@@ -31,7 +17,7 @@ class ImportChoices(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.source, self.level, self.encoding = choice(), choice(), choice(ENCODINGS.items())
+        self.source, self.level, self.encoding = choice(), choice(), EncodingChoice()
         self.table = PathField("Table of tags", "Optional", "Tables (*.csv *.tsv *.txt *.json)", folders=False)
         self.spaces = QCheckBox("Spaces separate tags too")
         self.boxes = PathField("Your own boxes", "Optional", "Annotations (*.json *.yaml *.xml)")
@@ -56,6 +42,7 @@ class ImportChoices(QWidget):
         self.table.chosen.connect(lambda: self._emit(tags=self.table.path, tag_source=None))
         self.spaces.clicked.connect(lambda: self._emit(split_on_spaces=self.spaces.isChecked()))
         self.encoding.activated.connect(lambda: self._emit(encoding=self.encoding.currentData()))
+        self.encoding.needed.connect(self.ask_encoding)
         self.boxes.chosen.connect(lambda: self._emit(boxes=self.boxes.path))
         self.frames.valueChanged.connect(lambda: self._emit(frame_step=self.frames.value() or None))
 

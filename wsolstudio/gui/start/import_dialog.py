@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QWidget
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Role, Tag
-from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.gui.start.import_choices import ImportChoices
 from wsolstudio.gui.start.places import new_project_place, remember_made_of
 from wsolstudio.gui.tags.tag_table import TagTable
@@ -25,13 +24,10 @@ from wsolstudio.gui.widgets.path_field import PathField
 from wsolstudio.project import Project
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan
 
-GARBLED = "The tags would come out garbled. Choose the encoding of their file, or save it as UTF-8."
-
 
 class ImportDialog(JobDialog):
     imported = Signal(object, str)
     """The project's folder, and what happened."""
-    _garbled = Signal()
 
     def __init__(self, parent: QWidget, source: Path, into: Project | None = None) -> None:
         """Without `into`, it makes a new project."""
@@ -44,7 +40,6 @@ class ImportDialog(JobDialog):
         self.figures.show_figures({"photos": "…", "tags": "…"})
         self.choices, self.description, self.tags = ImportChoices(), label(wrap=True), TagTable()
         self.choices.changed.connect(self._change)
-        self._garbled.connect(self.choices.ask_encoding)
         self.tags.role_chosen.connect(self._set_role)
         self.place = PathField("Keep the project in")
         if into is None:
@@ -73,15 +68,12 @@ class ImportDialog(JobDialog):
         self.work("Reading", partial(self._read, self._options), self._present)
 
     def _read(self, options: ImportOptions, monitor: Monitor) -> ImportPlan:
-        try:
+        with self.choices.encoding.asked_if_garbled():
             if self._plan:
                 plan = Project.replan(self._plan, options, monitor)
             else:
                 plan = Project.scan(self._source, options, monitor)
             return self._into.as_before(plan, monitor) if self._into else plan
-        except UnknownEncoding as error:
-            self._garbled.emit()
-            raise StudioError(GARBLED) from error
 
     def _set_role(self, names: list[str], role: Role) -> None:
         self._change({"roles": {**self._options.roles, **dict.fromkeys(names, role)}})

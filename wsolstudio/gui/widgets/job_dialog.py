@@ -60,12 +60,15 @@ class JobDialog(QDialog):
         self.progress.show()
         self._worker = worker = Worker(job, self)
         worker.progressed.connect(self.progress.follow)
-        worker.noted.connect(self.notes.appendPlainText)
+        worker.noted.connect(self.note)
         worker.succeeded.connect(lambda result: self._next or on_done(result))
         worker.failed.connect(self.complain)
         worker.finished.connect(self._finish)
         worker.start()
         self.update_controls()
+
+    def note(self, text: str) -> None:
+        self.notes.appendPlainText(text)
 
     def complain(self, problem: str) -> None:
         self.problem.setText(problem)
