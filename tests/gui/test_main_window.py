@@ -116,3 +116,23 @@ print(launch(Path({str(localized.folder)!r})), {{"torch", "cv2"}} & set(sys.modu
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert done.stdout.strip() == "0 set()"
     assert "Traceback" not in done.stderr
+
+
+def test_an_uncaught_error_on_another_thread_is_shown_by_the_windows_own(localized, tmp_path):
+    script = f"""
+import threading
+from pathlib import Path
+from PySide6.QtCore import QSettings, QTimer
+from wsolstudio.gui.app import launch, prepare_application
+from wsolstudio.gui.grid import thumbnails
+from wsolstudio.gui.widgets.toast import Toast
+def tell(toast, text, problem=False):
+    print(threading.current_thread() is threading.main_thread(), "ZeroDivisionError" in text)
+    QTimer.singleShot(0, toast, toast.window().close)
+Toast.tell, thumbnails.thumbnail = tell, lambda *wish: 1 / 0
+prepare_application()
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, {str(tmp_path)!r})
+launch(Path({str(localized.folder)!r}))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert set(done.stdout.splitlines()) == {"True True"}

@@ -207,3 +207,23 @@ def test_a_table_that_would_be_garbled_asks_for_its_encoding(window, sample, tmp
     choose(shown.choices.encoding, "cp1251")
     click(shown.confirm)
     assert roles(window) == {"рыба": Role.OBJECT}
+
+
+def test_a_dropped_folder_is_never_taken_as_moved(window, project):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(project.folder)])
+    offered = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(QPointF(300, 300), offered, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
+        assert event.proposedAction() == Qt.DropAction.MoveAction
+        QApplication.sendEvent(window, event)
+        assert (event.isAccepted(), event.dropAction()) == (True, Qt.DropAction.CopyAction)
+
+
+def test_a_recent_project_opens_once_where_a_click_also_activates(window, workspace, monkeypatch):
+    window.close_project()
+    opened = []
+    monkeypatch.setattr("wsolstudio.gui.start.places.remember_opened", opened.append)
+    window.start_page.recent.setStyleSheet("QTreeWidget { activate-on-singleclick: 1 }")
+    click_row(window.start_page.recent, 0)
+    assert len(opened) == 1

@@ -40,7 +40,7 @@ def launch(path: Path | None = None) -> int:
     sys.setswitchinterval(SWITCH_SECONDS)
     window = MainWindow()
     Collector(window)
-    sys.excepthook = lambda kind, error, traceback: window.toast.tell(explain(error), True)
+    sys.excepthook = lambda kind, error, traceback: window.failed.emit(explain(error))
     for interruption in (signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, lambda number, frame: QTimer.singleShot(0, window.close))
     window.show()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -31,6 +31,9 @@ MENUS = ("File", "Edit", "Go", "Run", "View", "Help")
 class MainWindow(QMainWindow):
     """Whatever needs a project is imported when one is opened, so that the start page is up at once."""
 
+    failed = Signal(str)
+    """For an error that nothing caught. It may come from any thread, or from the midst of painting."""
+
     def __init__(self) -> None:
         super().__init__()
         self.workspace: Workspace | None = None
@@ -50,6 +53,7 @@ class MainWindow(QMainWindow):
         self._stack.addWidget(self.start_page)
         self.setCentralWidget(self._stack)
         self.toast = Toast(self)
+        self.failed.connect(lambda text: self.toast.tell(text, True), Qt.ConnectionType.QueuedConnection)
         self.setAcceptDrops(True)
         self.setWindowIcon(app_icon())
         self._follow_project()
@@ -114,11 +118,12 @@ class MainWindow(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
+            _accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) == 1:
+            _accept_as_copy(event)
             self.open_path(paths[0])
         else:
             self.toast.tell("Drop one folder, such as the one that holds all of these.", True)
@@ -165,3 +170,9 @@ class MainWindow(QMainWindow):
 
     def _switch_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+
+def _accept_as_copy(event: QDropEvent) -> None:
+    """A file manager may delete what it is told has been moved."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.setAccepted(event.dropAction() != Qt.DropAction.MoveAction)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QImage
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.gui.canvas.lane import Lane
+from wsolstudio.gui.images import to_qimage
 from wsolstudio.gui.session import Session
 from wsolstudio.imaging.pixels import read_pixels
 
@@ -28,12 +29,6 @@ class Pixels:
     def level_for(self, width: float) -> QImage:
         """The smallest that has a pixel for each of `width` on the screen."""
         return next((level for level in reversed(self.levels) if level.width() >= width), self.levels[0])
-
-
-def to_qimage(image: Image.Image) -> QImage:
-    """In the format that Qt paints without converting."""
-    shared = QImage(data := image.tobytes(), *image.size, len(data) // image.height, QImage.Format.Format_RGB888)
-    return shared.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def decode(picture: Picture, scale: float, monitor: Monitor) -> Pixels:

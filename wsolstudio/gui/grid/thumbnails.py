@@ -1,12 +1,15 @@
 """Makes thumbnails off the window's thread, those asked for last first."""
 
 import threading
+from contextlib import suppress
 
+from PIL import Image
 from PySide6.QtCore import QObject, QThreadPool, Signal
 from PySide6.QtGui import QImage, QPixmap
 
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
+from wsolstudio.gui.images import to_qimage
 from wsolstudio.gui.recent import Recent
 from wsolstudio.gui.worker import STACK_BYTES
 from wsolstudio.imaging.thumbnails import thumbnail
@@ -58,14 +61,12 @@ class Thumbnails(QObject):
     def _make_one(self) -> None:
         with self._lock:
             wish = self._waiting.pop()
+        image = QImage()
         try:
-            pixels = thumbnail(*wish)
-        except StudioError:
-            self._made.emit(wish, QImage())
-        else:
-            height, width, _ = pixels.shape
-            image = QImage(pixels.data, width, height, pixels.strides[0], QImage.Format.Format_RGB888)
-            self._made.emit(wish, image.convertToFormat(QImage.Format.Format_RGB32))
+            with suppress(StudioError):
+                image = to_qimage(Image.fromarray(thumbnail(*wish)))
+        finally:
+            self._made.emit(wish, image)
 
     def _keep(self, wish: Wish, image: QImage) -> None:
         self._asked.discard(wish)

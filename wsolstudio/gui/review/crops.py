@@ -15,7 +15,7 @@ from wsolstudio.core.photo import PlacedBox
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.gui.canvas.lane import Lane
-from wsolstudio.gui.canvas.pixels import to_qimage
+from wsolstudio.gui.images import to_qimage
 from wsolstudio.gui.session import Session
 from wsolstudio.imaging.pixels import read_pixels
 

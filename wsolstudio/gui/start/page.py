@@ -33,7 +33,8 @@ class StartPage(QWidget):
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
         for chosen in (self.recent.itemClicked, self.recent.itemActivated):
-            chosen.connect(lambda item: open_path(self._projects[self.recent.indexOfTopLevelItem(item)]))
+            chosen.connect(self._open)
+        self._open_path = open_path
         self._projects: list[Path] = []
         self._recent_card = card("Recent projects", self.recent)
         name = column(label("WSOL Studio", "figure"), label("From tagged photos to boxes", "muted"), spacing=0)
@@ -41,6 +42,10 @@ class StartPage(QWidget):
         middle = frame("", column(brand, drop, self._recent_card, spacing=20))
         middle.setFixedWidth(720)
         self.setLayout(column((STRETCH, 2), row(STRETCH, middle, STRETCH), (STRETCH, 3), margin=12))
+
+    def _open(self, item: QTreeWidgetItem) -> None:
+        if self.isVisible():  # Where one click also activates, as on KDE, the project is open by the second signal.
+            self._open_path(self._projects[self.recent.indexOfTopLevelItem(item)])
 
     def showEvent(self, event: QShowEvent) -> None:
         self._projects = recent_projects()
