@@ -11,6 +11,7 @@ from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import Change, Source
 from wsolstudio.gui.actions import keys_of
 from wsolstudio.gui.dialogs.errand import ErrandDialog
+from wsolstudio.gui.dialogs.moved import find_moved
 from wsolstudio.gui.runs.runner import Runner
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import tooltip
@@ -85,9 +86,8 @@ class Commands(QObject):
         ErrandDialog(self._owner, "Import again", import_again, self._session.say).open()
 
     def _relocate(self) -> None:
-        source = self._choose_source("Find moved photos")
-        if source and (root := ask_folder(self._owner, f"Where is “{source.root.name}” now?")):
-            self._session.edit_many(lambda project: project.relocate(source.id, root), f"The photos are in {root}.")
+        if source := self._choose_source("Find moved photos"):
+            find_moved(self._owner, self._session, source)
 
     def _export(self) -> None:
         from wsolstudio.gui.dialogs.export import ExportDialog

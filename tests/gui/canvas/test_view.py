@@ -78,7 +78,7 @@ def test_a_missing_photo_says_so_and_shows_again_once_its_folder_is_found(window
     assert str(editor.bench.photo.picture.path) in editor.stage.advice.text()
     keys("I", "Return", "E")
     assert movable.history.undo_label() is None, "Nothing is decided about a photo that cannot be seen"
-    monkeypatch.setattr("wsolstudio.gui.canvas.stage.ask_folder", lambda *_: tmp_path / "moved")
+    monkeypatch.setattr("wsolstudio.gui.dialogs.moved.ask_folder", lambda *_: tmp_path / "moved")
     click(editor.stage.find_button)
     assert wait_until(lambda: editor.bench.loader.pixels.levels and editor.canvas.isVisible())
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QWidget
 
 from wsolstudio.gui.canvas.bench import Bench
 from wsolstudio.gui.canvas.view import PhotoView
+from wsolstudio.gui.dialogs.moved import find_moved
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.parts import button
-from wsolstudio.gui.widgets.path_field import ask_folder
 
 AHEAD_DELAY_MS = 40
 """Decoding the neighbours waits until the open photo has been painted."""
@@ -64,8 +64,5 @@ class Stage(OrEmpty):
         assert self._bench.photo
         session, path = self._bench.session, self._bench.photo.picture.path
         sources = [source for source in session.project.sources() if path.is_relative_to(source.root)]
-        if not sources:
-            return
-        source = max(sources, key=lambda source: len(source.root.parts))
-        if folder := ask_folder(self, f"Where is “{source.root.name}” now?"):
-            session.edit(lambda project: project.relocate(source.id, folder))
+        if sources:
+            find_moved(self, session, max(sources, key=lambda source: len(source.root.parts)))
