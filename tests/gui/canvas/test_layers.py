@@ -110,3 +110,9 @@ def test_labels_of_boxes_with_one_corner_do_not_cover_each_other():
     boxes = [Box(tag, (50, 50, 400, 300), 0.5, id=number) for number, tag in enumerate(["horse", "rider", "saddle"])]
     first, second, third = label_areas(boxes, QTransform(), QRectF(0, 0, 640, 480)).values()
     assert first.right() < second.left() < second.right() < third.left()
+
+
+def test_the_label_of_a_small_box_goes_below_it_rather_than_cover_another():
+    boxes = [Box("penguin", (left, 50, left + 20, 80), 0.5, id=left) for left in (50, 80)]
+    first, second = label_areas(boxes, QTransform(), QRectF(0, 0, 640, 480)).values()
+    assert (first.bottom(), second.top()) == (50, 80)

@@ -1,6 +1,6 @@
 """The boxes that an export would write, with their labels and handles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -23,7 +23,7 @@ def caption(box: Box) -> str:
 def label_areas(
     boxes: Sequence[Box], to_screen: QTransform, screen: QRectF, words: Callable[[Box], str] = caption
 ) -> dict[int | None, QRectF]:
-    """By id. A label is above its box's corner, or beside another label there, and on the screen while its box is."""
+    """By id, and on the screen while its box is: above its corner, else beside the label there, else below the box."""
     labels: dict[int | None, QRectF] = {}
     for box in sorted(boxes, key=id_of):
         area, size = to_screen.mapRect(to_qrect(box.rect)), chip_size(words(box))
@@ -35,8 +35,15 @@ def label_areas(
             ):
                 if other.intersects(label) and other.right() < area.right():
                     label.moveLeft(round(other.right()) + 2)
+            below = QRectF(QPointF(round(x), round(area.bottom())), size)
+            if _collides(label, labels.values()) and screen.contains(below) and not _collides(below, labels.values()):
+                label = below
             labels[box.id] = label
     return labels
+
+
+def _collides(label: QRectF, others: Iterable[QRectF]) -> bool:
+    return any(map(label.adjusted(0, 2, 0, -2).intersects, others))
 
 
 class BoxesLayer(Layer):
