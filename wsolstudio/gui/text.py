@@ -17,8 +17,8 @@ def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
 
 
 def tooltip(text: str) -> str:
-    """Shown letter for letter."""
-    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+    """Shown letter for letter. No text gives no tooltip."""
+    return text and f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
 def menu_text(text: str) -> str:

@@ -136,5 +136,10 @@ class Theme(QObject):
     def tag_colour(self, tag: str) -> QColor:
         return QColor(TAG_COLOURS[self._tag_places[tag] % len(TAG_COLOURS)])
 
+    def swatch(self, tag: str, filled: bool = True) -> QIcon:
+        """A tag's colour, for a list."""
+        shape = "mdi6.square-rounded" if filled else "mdi6.square-rounded-outline"
+        return qtawesome.icon(shape, color=self.tag_colour(tag))
+
 
 theme = Theme()

@@ -11,8 +11,9 @@ from shiboken6 import isValid
 
 from wsolstudio.core.errors import Cancelled
 from wsolstudio.core.progress import Monitor
+from wsolstudio.gui.errors import explain
 from wsolstudio.gui.session import Session
-from wsolstudio.gui.worker import Job, explain
+from wsolstudio.gui.worker import Job
 
 
 @dataclass(frozen=True)

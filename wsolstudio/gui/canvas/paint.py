@@ -1,9 +1,8 @@
 """Strokes that stay legible on any photo. All of them are in pixels of the screen."""
 
 import pyqtgraph as pg
-import qtawesome
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from wsolstudio.core.box import Rect
 from wsolstudio.gui.theme import ink_on
@@ -64,8 +63,3 @@ def draw_ramp(painter: QPainter, area: QRectF, ramp: pg.ColorMap) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(ramp.getBrush((area.left(), area.right()), "horizontal"))
     painter.drawRoundedRect(area, 3, 3)
-
-
-def swatch(colour: QColor, filled: bool = True) -> QIcon:
-    """A tag's colour, for a list."""
-    return qtawesome.icon("mdi6.square-rounded" if filled else "mdi6.square-rounded-outline", color=colour)

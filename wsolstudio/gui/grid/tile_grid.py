@@ -119,7 +119,7 @@ class TileGrid(QListView):
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
             tile = self.readable_tile(index.row())
             tip = tile.tip if tile else ""
-            QToolTip.showText(event.globalPos(), tip and tooltip(tip), self.viewport(), self.visualRect(index))
+            QToolTip.showText(event.globalPos(), tooltip(tip), self.viewport(), self.visualRect(index))
             return True
         return super().viewportEvent(event)
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from wsolstudio.core.box import Box
 from wsolstudio.core.photo import Photo
 from wsolstudio.gui.canvas.bench import Bench
-from wsolstudio.gui.canvas.paint import swatch
 from wsolstudio.gui.text import tooltip
 from wsolstudio.gui.theme import theme
 
@@ -48,7 +47,7 @@ class BoxList(QTreeWidget):
             tag = entry if isinstance(entry, str) else entry.tag
             words, colour = standing(entry, self._bench.photo)
             item = QTreeWidgetItem(self, [tag, words])
-            item.setIcon(0, swatch(theme.tag_colour(tag), filled=isinstance(entry, Box)))
+            item.setIcon(0, theme.swatch(tag, filled=isinstance(entry, Box)))
             item.setToolTip(0, tooltip(tag))
             item.setForeground(1, QColor(colour))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

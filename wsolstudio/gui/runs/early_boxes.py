@@ -58,10 +58,6 @@ class EarlyBoxes(QObject):
         self._timer = QTimer(self, interval=BATCH_MS)
         self._timer.timeout.connect(self._exchange)
 
-    @property
-    def coming(self) -> bool:
-        return self._run is not None
-
     def show_first_in(self, viewer: QWidget, on_screen: Callable[[], Iterable[Picture]]) -> None:
         """While `viewer` is visible, a run takes these photos next, after those of the viewers named before it."""
         self._viewers[viewer] = on_screen

@@ -1,6 +1,5 @@
 """How tags and their roles are shown."""
 
-import qtawesome
 from PySide6.QtGui import QIcon
 
 from wsolstudio.core.tag import Role, Tag
@@ -15,5 +14,5 @@ ROLE_MEANINGS = {
 
 def tag_icon(tag: Tag) -> QIcon:
     if tag.role is Role.OBJECT:
-        return qtawesome.icon("mdi6.square-rounded", color=theme.tag_colour(tag.name))
+        return theme.swatch(tag.name)
     return theme.icon("square-rounded-outline" if tag.role is Role.EMPTY else "eye-off-outline", "muted")

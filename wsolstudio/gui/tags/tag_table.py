@@ -43,7 +43,7 @@ class TagTable(QWidget):
                 item = QTreeWidgetItem(self.view, [tag.name, f"{tag.photo_count:,}", tag.role.capitalize(), remark])
                 item.setIcon(0, tag_icon(tag))
                 item.setToolTip(2, ROLE_MEANINGS[tag.role])
-                item.setToolTip(3, remark and tooltip(remark))
+                item.setToolTip(3, tooltip(remark))
 
     def _choose(self, role: Role) -> None:
         self.role_chosen.emit(self.selected, role)

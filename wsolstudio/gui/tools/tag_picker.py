@@ -7,7 +7,6 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from wsolstudio.core.tag import tag_key, tidy_tag
-from wsolstudio.gui.canvas.paint import swatch
 from wsolstudio.gui.theme import theme
 from wsolstudio.gui.widgets.parts import column
 
@@ -40,7 +39,7 @@ class TagPicker(QFrame):
         typed = tag_key(text)
         matches = [tag for tag in self._tags if typed in tag_key(tag)]
         matches.sort(key=lambda tag: (tag_key(tag) != typed, not tag_key(tag).startswith(typed)))
-        offers = [(swatch(theme.tag_colour(tag)), tag, tag) for tag in matches]
+        offers = [(theme.swatch(tag), tag, tag) for tag in matches]
         if typed and typed not in map(tag_key, matches):
             offers.append((theme.icon("plus"), f"New tag “{tidy_tag(text)}”", tidy_tag(text)))
         self.choices.clear()
