@@ -60,8 +60,8 @@ def localize(
         raise StudioError("No photo has an object tag, so there is nothing to look for. Tag some photos first.")
     monitor = _CurveKeeper(monitor)
     with store.writing_run(settings, trial) as run, ExitStack() as stack:
-        monitor.report("Starting")
         changed = changed_photos(store, ids, monitor)
+        monitor.report("Starting")
         examples = run.examples(photo_id for photo_id in ids if photo_id not in changed)
 
         from wsolstudio.engine import chain as engine
