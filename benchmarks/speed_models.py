@@ -21,6 +21,7 @@ from wsolstudio.engine.studio.method import Studio
 from wsolstudio.engine.workshop import Workshop
 from wsolstudio.store import Store
 from wsolstudio_builtins.sam import Sam
+from wsolstudio_builtins.sam_encoder import LeanEncoder
 
 BARE_BATCHES = 40
 
@@ -58,15 +59,13 @@ def bare_passes(project: Path, device: str) -> dict[str, float]:
     Some photos go through the models as in the project's run, with its heads and their tags, so with its prompts. The
     networks' calls are recorded, and then timed alone on the run's threads.
     """
-    from transformers import Sam2Model
-
     store = Store(project)
     method = load_heads(store.runs.heads(), device, Monitor())
     photos, count = list(store.photos), BARE_BATCHES * method.workshop.batch_size
     examples = [Example(one.picture, frozenset(one.object_tags)) for one in photos[:: max(len(photos) // count, 1)]]
     networks = {
         "the backbone": (method.reader.backbone, "forward"),
-        "SAM's encoder": (Sam2Model, "get_image_embeddings"),
+        "SAM's encoder": (LeanEncoder, "forward"),
         "SAM's decoder": (Sam, "segment_batch"),
     }
     with ExitStack() as stack:

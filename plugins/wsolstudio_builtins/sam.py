@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import torch
 from safetensors import SafetensorError
-from torch import Tensor, nn
+from torch import Tensor
 
 from wsolstudio.core.progress import Monitor
 from wsolstudio.extensions import model
@@ -14,7 +14,7 @@ from wsolstudio.extensions.segmenter import Segmenter
 from wsolstudio.extensions.tensors import model_input, send
 from wsolstudio.extensions.weights import Weights
 from wsolstudio_builtins.sam_decoder import decode, nest
-from wsolstudio_builtins.sam_encoder import LeanBlock
+from wsolstudio_builtins.sam_encoder import LeanEncoder
 
 SIDE = 512
 CPU_PROMPTS_AT_ONCE = 8  # More than this spill out of the processor's cache.
@@ -55,18 +55,15 @@ class Sam(Segmenter):
         except (SafetensorError, json.JSONDecodeError) as error:
             raise weights.unreadable(error) from error
         self._places = nest(network.get_image_wide_positional_embeddings()[0], 0).to(dtype)
-        # The prompt encoder stays in float32: half precision would move a point by pixels.
-        network.vision_encoder.to(dtype)
-        network.mask_decoder.to(dtype)
-        hiera = network.vision_encoder.backbone
-        hiera.blocks = nn.ModuleList(map(LeanBlock, hiera.blocks))
+        self.encoder = LeanEncoder(network, SIDE).to(dtype)
+        network.mask_decoder.to(dtype)  # The prompt encoder stays in float32: half precision moves a point by pixels.
         self.network = network
 
     def embed(self, pixels: "model.Pixels") -> Embedding:
         return self.embed_batch([pixels])[0]
 
     def embed_batch(self, photos: Sequence["model.Pixels"]) -> list[Embedding]:
-        levels = self.network.get_image_embeddings(model_input(photos, SIDE, SIDE, self.device, self.dtype))
+        levels = self.encoder(model_input(photos, SIDE, SIDE, self.device, self.dtype))
         return [self.arrange(*maps) for maps in zip(*levels, strict=True)]
 
     def arrange(self, fine: Tensor, middle: Tensor, coarse: Tensor) -> Embedding:

@@ -1,7 +1,8 @@
-"""The blocks of SAM 2's image encoder with less work. The weights and the result are those of `transformers`.
+"""SAM 2's image encoder with less work. The weights and the result are those of `transformers`.
 
-At half size the windows of attention do not divide the photo, and up to two fifths of what they hold is padding.
-Padding is zero, so its projection is the bias: only the photo's own cells need projecting.
+The positional encoding is made once. At half size the windows of attention do not divide the photo, and up to two
+fifths of what they hold is padding. Padding is zero, so its projection is the bias: only the photo's own cells need
+projecting.
 """
 
 from typing import Any
@@ -10,13 +11,49 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 
+class LeanEncoder(nn.Module):
+    places: Tensor
+
+    def __init__(self, network: Any, side: int) -> None:
+        """Of a whole `Sam2Model`, for photos of `side` pixels each way."""
+        super().__init__()
+        hiera, decoder = network.vision_encoder.backbone, network.mask_decoder
+        coarsest, coarse, middle, fine = network.vision_encoder.neck.convs
+        self.patch_embed, self.stage_ends = hiera.patch_embed, hiera.stage_ends
+        self.register_buffer("places", hiera._get_pos_embed((side // 4, side // 4)).contiguous())
+        self.blocks = nn.ModuleList(map(LeanBlock, hiera.blocks))
+        chains = (fine, decoder.conv_s0), (middle, decoder.conv_s1), (coarse,), (coarsest,)
+        self.laterals = nn.ModuleList(_as_one_layer(*chain) for chain in chains)
+        self.laterals[2].bias.data += network.no_memory_embedding.flatten()
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        """Three (photos, channels, side, side) levels, the finest first."""
+        cells, levels = self.patch_embed(images) + self.places, []
+        for number, block in enumerate(self.blocks):
+            cells = block(cells)
+            if number in self.stage_ends:
+                levels.append(self.laterals[self.stage_ends.index(number)](cells).permute(0, 3, 1, 2))
+        fine, middle, coarse, coarsest = levels
+        return [fine, middle, coarse + F.interpolate(coarsest, scale_factor=2)]
+
+
+def _as_one_layer(first: Any, *others: Any) -> nn.Linear:
+    """1 x 1 convolutions with nothing between them are one linear layer on each cell."""
+    weight, bias = first.weight.flatten(1), first.bias.clone()
+    for other in others:
+        weight, bias = other.weight.flatten(1) @ weight, other.weight.flatten(1) @ bias + other.bias
+    layer = nn.Linear(weight.shape[1], len(weight), device="meta")
+    layer.load_state_dict({"weight": weight, "bias": bias}, assign=True)
+    return layer.requires_grad_(False)
+
+
 class LeanBlock(nn.Module):
     def __init__(self, block: Any) -> None:
         super().__init__()
         self.block = block
         self.stride = block.query_stride[0] if block.query_stride else 1
 
-    def forward(self, cells: Tensor, **_: object) -> Tensor:
+    def forward(self, cells: Tensor) -> Tensor:
         """From and to (photos, side, side, channels)."""
         block = self.block
         normed = block.layer_norm1(cells)

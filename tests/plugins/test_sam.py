@@ -23,8 +23,7 @@ def test_the_rearranged_decoder_gives_the_librarys_masks():
 
 @torch.no_grad()
 def test_the_lean_encoder_gives_the_librarys_cells():
-    blocks = Sam(torch.device("cpu"), torch.float32, Monitor()).network.vision_encoder.backbone.blocks
-    cells = torch.randn(2, 64, 64, blocks[0].block.dim, generator=torch.Generator().manual_seed(0))
-    for lean in blocks:
-        cells, expected = lean(cells), lean.block(cells)
-        assert torch.allclose(cells, expected, atol=1e-3)
+    sam = Sam(torch.device("cpu"), torch.float32, Monitor())
+    images = torch.randn(2, 3, SIDE, SIDE, generator=torch.Generator().manual_seed(0))
+    for level, expected in zip(sam.encoder(images), sam.network.get_image_embeddings(images), strict=True):
+        assert torch.allclose(level, expected, atol=1e-3)

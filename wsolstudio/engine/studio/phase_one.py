@@ -1,6 +1,6 @@
 """All that is learned from the tags alone. It is cached, so that a run after some fixes need not learn it again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from wsolstudio.core.picture import Picture
+from wsolstudio.core.progress import Monitor
 from wsolstudio.engine import cache
 from wsolstudio.engine.reader import Reader
 from wsolstudio.engine.studio.background import backgroundness
@@ -17,8 +18,8 @@ from wsolstudio.engine.studio.heat import Contrast, measure_contrast
 from wsolstudio.engine.studio.non_objects import tag_symptoms
 from wsolstudio.engine.studio.telling import patch_logits, top_means, train_telling
 
-VERSION = 5
-"""Part of the cache's key: raise it with any change to what `_learn` gives."""
+VERSION = 6
+"""Part of the cache's key: raise it with any change to what is learned here."""
 SUMMARY_CHANNELS = 32
 PRESENCE_PULL = 1.0
 
@@ -49,20 +50,30 @@ class PhaseOne:
 
 
 def learn_phase_one(reader: Reader, pictures: Sequence[Picture], tagged: Tensor, seed: int) -> PhaseOne:
-    features = [reader.features_path(picture).name for picture in pictures]
-    path = cache.entry_path("studio phase one", VERSION, seed, features, tagged.shape, tagged.nonzero().tolist())
+    photos = VERSION, seed, [reader.features_path(picture).name for picture in pictures]
+
+    def learn() -> dict[str, Tensor]:
+        monitor = reader.workshop.monitor
+        bank, standard = load_bank(reader, pictures, tagged)
+        monitor.report("Learning the background")
+        # It owes nothing to the tags, so it outlasts a change to them.
+        behind = _cached(lambda: {"behind": backgroundness(bank)}, "studio background", photos)["behind"]
+        torch.manual_seed(seed)  # Whether or not that came from the cache.
+        return vars(standard) | _learn_tags(bank, behind.to(bank.patches.device), monitor)
+
+    return PhaseOne(_cached(learn, "studio phase one", photos, tagged.shape, tagged.nonzero().tolist()))
+
+
+def _cached(learn: Callable[[], Mapping[str, Tensor]], *depends_on: object) -> dict[str, Tensor]:
+    path = cache.entry_path(*depends_on)
     arrays = cache.read(path) if cache.claim(path) else None
     if arrays is None:
-        arrays = {name: tensor.cpu().contiguous().numpy() for name, tensor in _learn(reader, pictures, tagged).items()}
+        arrays = {name: tensor.cpu().contiguous().numpy() for name, tensor in learn().items()}
         cache.write(path, arrays)
-    return PhaseOne({name: torch.from_numpy(array) for name, array in arrays.items()})
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
-def _learn(reader: Reader, pictures: Sequence[Picture], tagged: Tensor) -> dict[str, Tensor]:
-    monitor = reader.workshop.monitor
-    bank, standard = load_bank(reader, pictures, tagged)
-    monitor.report("Learning the background")
-    behind = backgroundness(bank)
+def _learn_tags(bank: Bank, behind: Tensor, monitor: Monitor) -> dict[str, Tensor]:
     telling = train_telling(bank, behind, monitor)
     monitor.report("Spreading the heat")
     contrast = measure_contrast(bank, behind, *telling)
@@ -70,7 +81,6 @@ def _learn(reader: Reader, pictures: Sequence[Picture], tagged: Tensor) -> dict[
     presence_weight, presence_bias = _learn_presence(bank, weight, bias)
     variances, axes = (part[..., -SUMMARY_CHANNELS:] for part in torch.linalg.eigh(contrast.covariance))
     return {
-        **vars(standard),
         **vars(contrast),
         "summary_axes": axes / variances.clamp(min=1e-3) ** 0.25,
         "probe_weight": weight,
