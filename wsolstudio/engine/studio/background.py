@@ -15,7 +15,7 @@ ITERATIONS = 8
 def backgroundness(bank: Bank) -> Tensor:
     """(photos, patches): how often the patch's cluster is on a border, where 1 is as often as by chance."""
     # With their photos' means back in them, patches of a plain texture cluster by looks and not by place.
-    sums = torch.cat([bank.patches[some].sum(1, dtype=torch.float32) for some in bank.slices()])
+    sums = bank.per_photo(lambda some: bank.patches[some].sum(1, dtype=torch.float32))
     means = sums / bank.real.sum(1, keepdim=True) * PHOTO_MEAN_SHARE / (1 - PHOTO_MEAN_SHARE)
     return torch.stack([_by_one_clustering(bank, means) for _ in range(CLUSTERINGS)]).mean(0)
 
@@ -28,7 +28,8 @@ def _by_one_clustering(bank: Bank, means: Tensor) -> Tensor:
     for _ in range(ITERATIONS):
         nearest = (quick @ centres.T.to(bank.dtype)).max(1).indices
         centres = F.normalize(torch.zeros_like(centres).index_add_(0, nearest, sample), dim=1)
-    likeness = (bank.respond(some, centres).mT.add_((means[some] @ centres.T)[:, None]) for some in bank.slices())
-    clusters = torch.cat([some.max(2).indices for some in likeness])
+    clusters = bank.per_photo(
+        lambda some: bank.respond(some, centres).mT.add_((means[some] @ centres.T)[:, None]).max(2).indices
+    )
     on_border, anywhere = (clusters[which].bincount(minlength=len(centres)) for which in (bank.border, bank.real))
     return (on_border / anywhere.clamp(min=1) * bank.real.sum() / bank.border.sum())[clusters] * bank.real

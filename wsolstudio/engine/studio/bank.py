@@ -1,6 +1,6 @@
 """The training sample's patch features, standardised and held in memory as one tensor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -54,6 +54,19 @@ class Bank:
 
     def slices(self) -> list[slice]:
         return [slice(start, start + PHOTOS_AT_ONCE) for start in range(0, len(self.patches), PHOTOS_AT_ONCE)]
+
+    def per_photo(self, work: Callable[[slice], Tensor]) -> Tensor:
+        """What `work` gives for each of the `slices`, joined.
+
+        No part is kept apart: small ones left between the large temporaries fragment the heap by gigabytes.
+        """
+        first, *others = self.slices()
+        part = work(first)
+        joined = part.new_empty(len(self.patches), *part.shape[1:])
+        joined[first] = part
+        for some in others:
+            joined[some] = work(some)
+        return joined
 
     def respond(self, photos: slice | Tensor, weights: Tensor) -> Tensor:
         """(photos, filters, patches) dot products with (filters, channels) weights."""

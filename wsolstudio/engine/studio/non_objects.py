@@ -22,11 +22,13 @@ def tag_symptoms(bank: Bank, backgroundness: Tensor, telling_weight: Tensor) -> 
 
     NaN where there are too few photos to say.
     """
-    tagged, on_background = bank.tagged.cpu(), []
-    for some in bank.slices():
+
+    def on_background(some: slice) -> Tensor:
         top = bank.respond(some, telling_weight).masked_fill(~bank.real[some, None], -torch.inf).topk(TOP_PATCHES)
-        on_background.append(backgroundness[some].gather(1, top.indices.flatten(1)).view(top.indices.shape).mean(2))
-    scenery = (torch.cat(on_background).cpu() * tagged).sum(0) / tagged.sum(0)
+        return backgroundness[some].gather(1, top.indices.flatten(1)).view(top.indices.shape).mean(2)
+
+    tagged = bank.tagged.cpu()
+    scenery = (bank.per_photo(on_background).cpu() * tagged).sum(0) / tagged.sum(0)
     symptoms = torch.stack([_held_out_auc(bank), scenery], 1)
     symptoms[torch.minimum(tagged.sum(0), (1 - tagged).sum(0)) < FEWEST_PHOTOS] = torch.nan
     return symptoms
@@ -45,8 +47,8 @@ def non_objects(tags: Sequence[str], symptoms: Tensor) -> dict[str, str]:
 
 def _held_out_auc(bank: Bank) -> Tensor:
     """Of a ridge regression on whole photos, whose leave-one-out predictions have a closed form."""
-    pooled = [(bank.patches[some].float().mean(1), bank.patches[some].amax(1).float()) for some in bank.slices()]
-    photos = torch.cat([torch.cat(parts) for parts in zip(*pooled, strict=True)], 1).cpu().double()
+    means = bank.per_photo(lambda some: bank.patches[some].float().mean(1))
+    photos = torch.cat([means, bank.patches.amax(1).float()], 1).cpu().double()
     photos = F.normalize((photos - photos.mean(0)) / photos.std(0, correction=0).clamp(min=1e-6), dim=1)
     tagged = bank.tagged.cpu().double()
     # The constant in the kernel is an intercept.

@@ -98,7 +98,7 @@ def _signs(logits: Tensor, heat: Tensor) -> Tensor:
 
 def _learn_presence(bank: Bank, weight: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
     """A logistic regression that all tags share, but for a bias: too small to learn a wrong tag by heart."""
-    signs = torch.cat([_signs(*patch_logits(bank, some, weight, bias).chunk(2, 1)) for some in bank.slices()]).cpu()
+    signs = bank.per_photo(lambda some: _signs(*patch_logits(bank, some, weight, bias).chunk(2, 1))).cpu()
     tagged = bank.tagged.cpu()
     usual = torch.tensor([0.3] * 3 + [0.0] * 3)
     mix, shift, shifts = nn.Parameter(usual.clone()), nn.Parameter(torch.zeros(1)), nn.Parameter(tagged[0] * 0)
