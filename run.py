@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs WSOL Studio from a checkout. The first use installs it into .venv; it needs only Python 3.11 or newer.
+"""Runs WSOL Studio from a checkout. The first use installs it into .venv; it needs only Python 3.14.
 
 python3 run.py demo           the whole job on the sample
 python3 run.py test [ARGS]    the tests; ARGS go to pytest
@@ -9,6 +9,7 @@ python3 run.py [ARGS]         any other wsolstudio command; with none, the windo
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
+VERSION = (ROOT / ".python-version").read_text().strip()
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 QT_ADVICE = "from wsolstudio.workflows.qt_libraries import qt_library_advice; print(qt_library_advice(), end='')"
 
@@ -26,6 +28,16 @@ def set_up(*command: object, remedy: str) -> None:
         sys.exit(remedy)
 
 
+def python_command() -> list[str]:
+    """The Python that the project needs, which may not be the one that runs this script."""
+    if sys.version.startswith(f"{VERSION}."):
+        return [sys.executable]
+    command = ["py", f"-{VERSION}"] if os.name == "nt" else [f"python{VERSION}"]
+    if not shutil.which(command[0]):
+        sys.exit(f"WSOL Studio needs Python {VERSION}; this is {sys.version.split()[0]}. Install it beside this one.")
+    return command
+
+
 def install(development: bool) -> None:
     """Does nothing if the last install finished, in this place and with these dependencies."""
     stamp = VENV / ("installed-dev" if development else "installed")
@@ -33,9 +45,11 @@ def install(development: bool) -> None:
     if stamp.is_file() and stamp.read_text() == wanted:
         return
     print(f"Installing into {VENV}. PyTorch is large, so the first time takes some minutes.", file=sys.stderr)
-    set_up(
-        sys.executable, "-m", "venv", VENV, remedy="Could not make .venv. On Debian or Ubuntu, install python3-venv."
-    )
+    # An environment of another Python is of no use; one of this Python may hold the user's choice of PyTorch.
+    settings = VENV / "pyvenv.cfg"
+    clear = ["--clear"] if settings.is_file() and f"= {VERSION}" not in settings.read_text() else []
+    remedy = f"Could not make .venv. It needs Python {VERSION} and, on Debian or Ubuntu, python{VERSION}-venv."
+    set_up(*python_command(), "-m", "venv", *clear, VENV, remedy=remedy)
     pip = (PROGRAMS / "python", "-m", "pip", "install", "--editable", ".[dev]" if development else ".")
     set_up(*pip, remedy="The install failed; pip says why above. Run this command again to go on from there.")
     for path in (stamp, VENV / "installed"):
@@ -43,8 +57,6 @@ def install(development: bool) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - This script is what a user starts with any Python.
-        sys.exit(f"WSOL Studio needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
     task = arguments[0] if arguments else None
     if task in ("-h", "--help"):
         print(__doc__)

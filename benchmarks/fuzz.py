@@ -159,7 +159,7 @@ def attempt(target: Target, data: bytes) -> str:
         target.read(target.file)
     except StudioError:
         return "refused"
-    except (Exception, Hang):
+    except Exception, Hang:
         return traceback.format_exc(limit=-3)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

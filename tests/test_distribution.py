@@ -84,7 +84,7 @@ def test_the_install_page_names_every_system_package_of_qt():
 
 
 def test_the_set_up_script_stops_with_a_remedy_if_it_cannot_make_its_environment(tmp_path):
-    for name in ("run.py", "pyproject.toml"):
+    for name in ("run.py", "pyproject.toml", ".python-version"):
         shutil.copy(ROOT / name, tmp_path)
     (tmp_path / ".venv").write_text("a file in the way")
     result = subprocess.run([sys.executable, tmp_path / "run.py", "demo"], capture_output=True, text=True)

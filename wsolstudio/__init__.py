@@ -1,5 +1,6 @@
 """Turn photos that only have tags into boxes for training a detector."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,9 @@ if TYPE_CHECKING:
     from wsolstudio.project import Project
 
 __all__ = ["Project"]
+
+# Torch reads this as it loads. Threads that spin while they wait make training crawl once another program wants a core.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 # Each is imported when it is first asked for, so that the command line and the window start at once.
 _HOMES = {

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wsolstudio.extensions import model
+from wsolstudio.extensions.model import Pixels
 from wsolstudio.extensions.proposals import Proposals, ProposalSource
 from wsolstudio_builtins.opencv_rects import as_shares, resized
 
@@ -24,7 +24,7 @@ FAINTEST_EDGE = 0.3
 class EdgeBoxes(ProposalSource):
     seconds = 0.05
 
-    def propose(self, pixels: "model.Pixels", features: Tensor, hints: Tensor | None) -> Proposals:
+    def propose(self, pixels: Pixels, features: Tensor, hints: Tensor | None) -> Proposals:
         image = resized(pixels, AREA)
         finder = cv2.ximgproc.createEdgeBoxes(
             beta=SAME_RECT_IOU, maxBoxes=MOST_RECTS, minBoxArea=SMALLEST_SHARE * AREA, edgeMinMag=FAINTEST_EDGE

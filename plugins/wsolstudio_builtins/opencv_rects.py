@@ -8,12 +8,12 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from wsolstudio.extensions import model
+from wsolstudio.extensions.model import Pixels
 
 SHORTEST_SIDE = 32
 
 
-def resized(pixels: "model.Pixels", area: int) -> np.ndarray:
+def resized(pixels: Pixels, area: int) -> np.ndarray:
     """To about `area` pixels, so that every photo takes as long. Even a panorama keeps some height."""
     height, width, _ = pixels.shape
     columns = min(max(round(math.sqrt(area * width / height)), SHORTEST_SIDE), area // SHORTEST_SIDE)

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from wsolstudio.core.progress import Monitor
-from wsolstudio.extensions import model
+from wsolstudio.extensions.model import Pixels
 from wsolstudio.extensions.segmenter import Segmenter
 from wsolstudio.extensions.tensors import model_input, send
 from wsolstudio.extensions.weights import Weights
@@ -59,10 +59,10 @@ class Sam(Segmenter):
         network.mask_decoder.to(dtype)  # The prompt encoder stays in float32: half precision moves a point by pixels.
         self.network = network
 
-    def embed(self, pixels: "model.Pixels") -> Embedding:
+    def embed(self, pixels: Pixels) -> Embedding:
         return self.embed_batch([pixels])[0]
 
-    def embed_batch(self, photos: Sequence["model.Pixels"]) -> list[Embedding]:
+    def embed_batch(self, photos: Sequence[Pixels]) -> list[Embedding]:
         levels = self.encoder(model_input(photos, SIDE, SIDE, self.device, self.dtype))
         return [self.arrange(*maps) for maps in zip(*levels, strict=True)]
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from torchvision.ops import nms
 
 from wsolstudio.core.progress import Monitor
-from wsolstudio.extensions import model
+from wsolstudio.extensions.model import Pixels
 from wsolstudio.extensions.proposals import Proposals, ProposalSource, Scene
 from wsolstudio.extensions.segmenter import Prompt
 from wsolstudio.extensions.tensors import clean_masks, mask_rects
@@ -34,7 +34,7 @@ class Answers:
     wholeness: Tensor
 
     @classmethod
-    def of(cls, logits: Tensor, ious: Tensor, wholeness: Tensor) -> "Answers":
+    def of(cls, logits: Tensor, ious: Tensor, wholeness: Tensor) -> Answers:
         logits = logits.flatten(0, 1)
         masks = logits > 0
         # A mask is stable if moving the cut hardly changes it.
@@ -43,10 +43,10 @@ class Answers:
         masks, rects, scores = (part.to("cpu", non_blocking=part.is_cuda) for part in parts)
         return cls(masks, rects, scores, wholeness)
 
-    def split(self, prompts: Sequence[Tensor]) -> list["Answers"]:
+    def split(self, prompts: Sequence[Tensor]) -> list[Answers]:
         """For each photo's prompts."""
         counts = [len(some) * len(self.masks) // sum(map(len, prompts)) for some in prompts]
-        return list(map(Answers, *(getattr(self, field.name).split(counts) for field in fields(self))))
+        return list(map(Answers, *(getattr(self, field.name).split(counts) for field in fields(self)), strict=False))
 
     def proposals(self, scene: Scene) -> Proposals:
         keep = nms(self.rects, self.scores, SAME_RECT_IOU)
@@ -65,7 +65,7 @@ class SamProposals(ProposalSource):
         super().__init__(device, dtype, monitor)
         self.sam = Sam(device, dtype, monitor)
 
-    def propose(self, pixels: "model.Pixels", features: Tensor, hints: Tensor | None) -> Proposals:
+    def propose(self, pixels: Pixels, features: Tensor, hints: Tensor | None) -> Proposals:
         return self.propose_batch([Scene(pixels, features, hints)])[0]
 
     def propose_batch(self, scenes: Sequence[Scene]) -> list[Proposals]:

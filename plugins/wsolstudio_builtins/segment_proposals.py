@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from wsolstudio.extensions import model
+from wsolstudio.extensions.model import Pixels
 from wsolstudio.extensions.proposals import Proposals, ProposalSource
 from wsolstudio.extensions.tensors import clean_masks, mask_rects
 from wsolstudio_builtins.grouping import group_patches
@@ -21,7 +21,7 @@ class SegmentProposals(ProposalSource):
     uses_features = True
     seconds = 0.015
 
-    def propose(self, pixels: "model.Pixels", features: Tensor, hints: Tensor | None) -> Proposals:
+    def propose(self, pixels: Pixels, features: Tensor, hints: Tensor | None) -> Proposals:
         rows, columns, _ = features.shape
         grouping = group_patches(features, PARTS)
         masks = clean_masks(grouping.masks)

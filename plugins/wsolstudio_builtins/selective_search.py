@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torchvision.ops import box_area, box_iou, nms
 
-from wsolstudio.extensions import model
+from wsolstudio.extensions.model import Pixels
 from wsolstudio.extensions.proposals import Proposals, ProposalSource
 from wsolstudio_builtins.opencv_rects import as_shares, resized
 
@@ -19,7 +19,7 @@ FIRST_SCALE, SCALE_STEP = 60, 60
 class SelectiveSearch(ProposalSource):
     seconds = 0.08
 
-    def propose(self, pixels: "model.Pixels", features: Tensor, hints: Tensor | None) -> Proposals:
+    def propose(self, pixels: Pixels, features: Tensor, hints: Tensor | None) -> Proposals:
         image = cv2.cvtColor(resized(pixels, AREA), cv2.COLOR_RGB2BGR)
         search = cv2.ximgproc.segmentation.createSelectiveSearchSegmentation()
         search.setBaseImage(image)

@@ -10,8 +10,8 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from wsolstudio.core.progress import Monitor
-from wsolstudio.extensions import model
 from wsolstudio.extensions.backbone import Backbone
+from wsolstudio.extensions.model import Pixels
 from wsolstudio.extensions.tensors import model_input
 
 
@@ -35,10 +35,10 @@ class TimmBackbone(Backbone):
         network.load_state_dict(state, assign=True)
         self.network = self.trim(network).eval().to(device, dtype)
 
-    def encode(self, pixels: "model.Pixels", rows: int, columns: int) -> Tensor:
+    def encode(self, pixels: Pixels, rows: int, columns: int) -> Tensor:
         return self.encode_batch([pixels], rows, columns)[0]
 
-    def encode_batch(self, photos: Sequence["model.Pixels"], rows: int, columns: int) -> Tensor:
+    def encode_batch(self, photos: Sequence[Pixels], rows: int, columns: int) -> Tensor:
         images = model_input(photos, columns * self.stride, rows * self.stride, self.device, self.dtype)
         return self.forward(images).reshape(len(photos), rows, columns, -1)
 

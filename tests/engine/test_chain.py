@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 import torch
 import torch.nn.functional as F
@@ -23,6 +26,14 @@ def test_auto_takes_the_fastest_device(monkeypatch, cuda, mps, chosen):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
     assert devices.choose_device("auto").type == chosen
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the report of GNU's OpenMP")
+def test_torchs_threads_sleep_while_they_wait(monkeypatch):
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    monkeypatch.setenv("OMP_DISPLAY_ENV", "VERBOSE")
+    report = subprocess.run([sys.executable, "-c", "import wsolstudio.engine.devices"], capture_output=True, text=True)
+    assert "GOMP_SPINCOUNT = '0'" in report.stderr
 
 
 def test_attention_head_by_head_is_attention():

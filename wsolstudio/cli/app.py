@@ -30,7 +30,7 @@ class App(click.Group):
             return super().invoke(ctx)
         except StudioError as error:
             raise click.ClickException(printable(str(error))) from error
-        except (Cancelled, KeyboardInterrupt):
+        except Cancelled, KeyboardInterrupt:
             click.echo("Stopped. Nothing is half written, and the next run goes on from the cache.", err=True)
             ctx.exit(INTERRUPTED)
         except OSError as error:

@@ -49,7 +49,7 @@ def print_json_array(items: Iterable[object]) -> None:
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     cells = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+    say(*("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in cells))
 
 
 def place(rect: Iterable[float]) -> str:

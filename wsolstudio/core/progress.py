@@ -4,12 +4,9 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import Cancelled
-
-T = TypeVar("T")
 
 REPORT_EVERY_SECONDS = 0.05
 
@@ -77,7 +74,7 @@ class Monitor:
         self.plot(**progress.figures)
         self.report(progress.stage, progress.done, progress.total, progress.seconds_left)
 
-    def track(self, items: Iterable[T], stage: str, total: int) -> Iterator[T]:
+    def track[T](self, items: Iterable[T], stage: str, total: int) -> Iterator[T]:
         """Yield the items, reporting as they are used. Raises Cancelled between two of them."""
         self.report(stage, 0, total)
         started = reported = time.monotonic()

@@ -40,7 +40,7 @@ def read(path: Path) -> Arrays | None:
     try:
         with path.open("rb") as file, np.load(file) as archive:
             return dict(archive)
-    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+    except OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error:
         return None
 
 
@@ -56,7 +56,7 @@ def limit_bytes() -> int:
     text = os.environ.get("WSOLSTUDIO_CACHE_GB") or str(DEFAULT_LIMIT_GIGABYTES)
     try:
         return int(float(text) * 1e9)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise StudioError(f"WSOLSTUDIO_CACHE_GB must be a number of gigabytes, not {text!r}.") from None
 
 

@@ -14,8 +14,8 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.engine import cache
 from wsolstudio.engine.packing import pack_features, pack_proposals
 from wsolstudio.engine.workshop import UnreadablePhoto, Workshop
-from wsolstudio.extensions import model
 from wsolstudio.extensions.backbone import Backbone
+from wsolstudio.extensions.model import Pixels
 from wsolstudio.extensions.proposals import ProposalSource, Scene
 from wsolstudio.imaging.pixels import read_pixels
 
@@ -36,7 +36,7 @@ class Order:
 
 
 def encode(workshop: Workshop, backbone: type[Backbone], orders: Sequence[Order]) -> Results:
-    def packed(model: Backbone, photos: Sequence[tuple[Order, "model.Pixels"]]) -> list[cache.Arrays]:
+    def packed(model: Backbone, photos: Sequence[tuple[Order, Pixels]]) -> list[cache.Arrays]:
         return pack_features(model.encode_batch([pixels for _, pixels in photos], *photos[0][0].shape))
 
     results: Results = {}
@@ -67,7 +67,7 @@ def propose(
     return results
 
 
-def _decoded(orders: Sequence[Order], failures: Results) -> Iterator[tuple[Order, "model.Pixels"]]:
+def _decoded(orders: Sequence[Order], failures: Results) -> Iterator[tuple[Order, Pixels]]:
     for order in orders:
         rows, columns = order.shape
         try:

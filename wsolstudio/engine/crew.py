@@ -14,15 +14,12 @@ from functools import cache, partial
 from multiprocessing import parent_process
 from queue import SimpleQueue
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 import torch.multiprocessing
 
 from wsolstudio.core.errors import StudioError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
@@ -79,7 +76,7 @@ class Crew:
             with _stops_explained():
                 hand.submit(errand)
 
-    def share(self, task: Callable[[T], R]) -> Callable[[T], R]:
+    def share[T, R](self, task: Callable[[T], R]) -> Callable[[T], R]:
         """`task`, as it is now, for any thread to call in a free process. It takes the place of the last one."""
         self.tell(partial(_take_up, _packed(task)))
         return self._call

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from torch import Tensor
 
@@ -11,8 +11,6 @@ from wsolstudio.core.run import Example, Finding, Settings
 from wsolstudio.engine.reader import Links, Reader
 from wsolstudio.engine.workshop import Workshop
 from wsolstudio.extensions.model import Model
-
-R = TypeVar("R")
 
 
 class Method(ABC):
@@ -44,7 +42,7 @@ class Method(ABC):
         Torch's generator has been seeded.
         """
 
-    def go_through(
+    def go_through[R](
         self, examples: Sequence[Example], work: Callable[[Example], R], stage: str
     ) -> Iterator[tuple[Example, R]]:
         """`work` on each photo that can be read, once the cache holds its features and proposals.

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -19,9 +19,6 @@ from wsolstudio.core.run import Example
 from wsolstudio.engine.crew import Crew, own_equipment
 from wsolstudio.engine.devices import batch_size, choose_device, crew_gpus, frozen_models, is_out_of_memory, precision
 from wsolstudio.extensions.model import Model
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 MOST_NAMED = 50
 MOST_WORKERS = 8  # Each holds a batch's activations, and they share one interpreter lock.
@@ -59,12 +56,12 @@ class Workshop:
                 self._models[kind] = kind(self.device, self.dtype, self.monitor)
             return self._models[kind]
 
-    def run_model(self, kind: type[Model], call: Callable[[Any], R]) -> R:
+    def run_model[R](self, kind: type[Model], call: Callable[[Any], R]) -> R:
         model = self.model(kind)
         with frozen_models(self.device):
             return call(model)
 
-    def run_batches(
+    def run_batches[T, R](
         self, kind: type[Model], call: Callable[[Any, Sequence[T]], Sequence[R]], items: Sequence[T]
     ) -> list[R]:
         """`call` on the items, a batch at a time. Once memory runs out, threads take turns and batches are halved."""
@@ -105,7 +102,7 @@ class Workshop:
             if self._crew:
                 self._crew.tell(partial(Workshop._load, self, kind))
 
-    def go_through(
+    def go_through[R](
         self,
         examples: Sequence[Example],
         kinds: Sequence[type[Model]],
@@ -141,7 +138,7 @@ class Workshop:
         """False once this job has failed to read it."""
         return picture.key not in self._unreadable
 
-    def each(self, work: Callable[[T], R], items: Iterable[T], crew: Crew | None = None) -> Generator[R]:
+    def each[T, R](self, work: Callable[[T], R], items: Iterable[T], crew: Crew | None = None) -> Generator[R]:
         """`work` on each item, in order, without gradients.
 
         A photo to a core is faster than all cores on each photo. On a GPU, the threads decode the next batches while
@@ -195,7 +192,7 @@ class Workshop:
             self.monitor.note("More photos cannot be read, and are skipped too. Is their drive connected?")
 
 
-def _take(
+def _take[R](
     fill: Callable[[Sequence[Example]], object], work: Callable[[Example], R], batch: Sequence[Example]
 ) -> list[R | UnreadablePhoto]:
     def attempt(example: Example) -> R | UnreadablePhoto:

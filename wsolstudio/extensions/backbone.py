@@ -6,12 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from wsolstudio.extensions.model import Model
+from wsolstudio.extensions.model import Model, Pixels
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from wsolstudio.extensions.model import Pixels
 
 
 class Backbone(Model, ABC):

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     import torch
     from numpy.typing import NDArray
 
-    Pixels = NDArray[np.uint8]
-    """(height, width, 3), upright RGB."""
+type Pixels = NDArray[np.uint8]
+"""(height, width, 3), upright RGB."""
 
 
 class Model:

@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from wsolstudio.extensions.model import Model
+from wsolstudio.extensions.model import Model, Pixels
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from wsolstudio.extensions.model import Pixels
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,14 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from wsolstudio.extensions import model
+from wsolstudio.extensions.model import Pixels
 
 IMAGENET_MEAN = (123.675, 116.28, 103.53)
 IMAGENET_STD = (58.395, 57.12, 57.375)
 SPECK_SHARE = 0.1
 
 
-def model_input(
-    photos: Sequence["model.Pixels"], width: int, height: int, device: torch.device, dtype: torch.dtype
-) -> Tensor:
+def model_input(photos: Sequence[Pixels], width: int, height: int, device: torch.device, dtype: torch.dtype) -> Tensor:
     """(photos, 3, height, width), resized and standardised as models pretrained on ImageNet expect."""
     # Pinned bytes cross to a GPU while it works on the batch before.
     batch = torch.empty(len(photos), height, width, 3, dtype=torch.uint8, pin_memory=device.type == "cuda")

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from wsolstudio.core.box import Box, BoxState, Rect
 from wsolstudio.core.errors import StudioError
@@ -15,8 +14,6 @@ from wsolstudio.core.wording import readable
 from wsolstudio.formats.folders import split_named
 from wsolstudio.formats.manifest import MANIFEST, is_export
 from wsolstudio.formats.text import Decoder, UnknownEncoding
-
-T = TypeVar("T")
 
 MAX_DEPTH = 8
 """How many folders deep annotations are looked for."""
@@ -45,7 +42,7 @@ class AnnotationFiles:
     def name_of(self, file: Path) -> str:
         return os.path.relpath(file, self.root).replace(os.sep, "/")
 
-    def read_each(self, files: Iterable[Path], read: Callable[[Path], T], notes: list[str]) -> dict[Path, T]:
+    def read_each[T](self, files: Iterable[Path], read: Callable[[Path], T], notes: list[str]) -> dict[Path, T]:
         """A file that cannot be read is left out whole, and noted: some of its boxes would pass for all of them."""
         results = {}
         for file in files:

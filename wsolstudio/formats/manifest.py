@@ -59,14 +59,14 @@ def origins(folder: Path) -> dict[str, Origin]:
             )
             for photo in _load(folder)["photos"]
         }
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         return {}
 
 
 def _load(folder: Path) -> dict[str, Any]:
     try:
         return json.loads((folder / MANIFEST).read_bytes()) if is_export(folder) else {}
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
 
 

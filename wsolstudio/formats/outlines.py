@@ -20,7 +20,7 @@ _PACKED_RUN = re.compile(r"[P-o]{0,7}[0-O]")
 
 @dataclass(frozen=True, slots=True)
 class Polygons:
-    parts: tuple["array[float]", ...]
+    parts: tuple[array[float], ...]
     """Each is x, y, x, y and so on. As lists, those of a large file would fill the memory."""
 
     def mask(self, window: Rect, columns: int, rows: int) -> Mask:
@@ -39,7 +39,7 @@ class Polygons:
 class RunLengths:
     """COCO's: background and object take turns, down each column of the whole picture."""
 
-    counts: "str | array[int]"
+    counts: str | array[int]
     height: int
 
     def mask(self, window: Rect, columns: int, rows: int) -> Mask:
@@ -73,7 +73,7 @@ def read_segmentation(segmentation: Any) -> Outline | None:
             counts, (height, _) = segmentation["counts"], segmentation["size"]
             return RunLengths(counts if isinstance(counts, str) else array("I", counts), array("I", [height])[0])
         parts = tuple(array("f", part) for part in segmentation if len(part) >= 6 and len(part) % 2 == 0)
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         return None
     return Polygons(parts) if parts else None
 

@@ -16,13 +16,12 @@ _UNSTATED = ("cp1252", "utf_16_le")
 _ACCENTED_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]*+[^\0-\x7f\xa0][^\0-@\[-`{-\x7f\xa0]*")
 # Nearly any bytes pass for Windows-1252, so its reading stands only if it is spelled as western European words are.
 # Other code pages put these letters where no such word has them: the Czech "kočka" comes out as "koèka".
-# The group is atomic, not possessive: Python before 3.11.5 mismatches a possessive group that holds a lookahead.
 _WESTERN_WORD = re.compile(
-    r"""[àéèåøöó°€£§©×•…–—] | °[cf] | [“‘«„]? (?=.*[a-z]) (?>(?:
+    r"""[àéèåøöó°€£§©×•…–—] | °[cf] | [“‘«„]? (?=.*[a-z]) (?:
         [a-záéíóúàâîôäëïöüåßç] | (?<=[a-zé])[’´] | (?<![aeiouáéí]) (?:[èìòù]$ | [æø](?![aiouáí])) | (?<=o)ù$
         | è(?=[^\Waeiou]{1,2}e|s$) | ê(?=[clmnpstv]|$) | û(?=[clmnt]|re?s?$) | ã(?=[eo]) | (?<=[çlmr])ã | õ(?=e)
         | ñ(?=[aeiouáéíóú]) | œ(?=[iu])
-    )+) [”“»…®™²°º]?""",  # noqa: RUF001
+    )++ [”“»…®™²°º]?""",  # noqa: RUF001
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -82,7 +81,7 @@ def check_encoding(name: str | None) -> None:
 def _is_encoding(name: str) -> bool:
     try:
         "a".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return False
     return True
 

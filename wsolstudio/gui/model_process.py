@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.errors import Cancelled, StudioError
@@ -25,8 +25,6 @@ from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import Change
 from wsolstudio.gui.errors import explain
 from wsolstudio.project import Project
-
-T = TypeVar("T")
 
 POLL_SECONDS = 0.05
 NICENESS = 5
@@ -42,7 +40,7 @@ class ModelProcess:
         self._turn = threading.Lock()
         self._running: tuple[BaseProcess, Connection] | None = None
 
-    def call(self, job: Callable[..., T], monitor: Monitor, *arguments: object) -> T:
+    def call[T](self, job: Callable[..., T], monitor: Monitor, *arguments: object) -> T:
         """Wait for `job(project, monitor, *arguments)`, a module's function, in the process. For worker threads."""
         while not self._turn.acquire(timeout=POLL_SECONDS):
             monitor.check()
@@ -51,7 +49,7 @@ class ModelProcess:
             pipe = self._pipe()
             pipe.send(("job", (job, arguments, monitor.on_boxes is not None)))
             return self._await_result(pipe, monitor)
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             self.stop()
             raise StudioError(
                 "The models stopped unexpectedly, most likely for lack of memory. Your edits are saved. "

@@ -2,13 +2,9 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
-
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
 
 
-class Recent(Generic[K, V]):
+class Recent[K: Hashable, V]:
     """When it is full, it forgets what was used longest ago."""
 
     def __init__(self, most_bytes: int, bytes_of: Callable[[V], int]) -> None:

@@ -116,7 +116,7 @@ def orientation(image: Image.Image) -> int:
         return 1
     try:
         value = image.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, ValueError, struct.error):  # Damaged EXIF does not spoil the pixels.
+    except SyntaxError, ValueError, struct.error:  # Damaged EXIF does not spoil the pixels.
         return 1
     return int(value) if value in _TURNS else 1
 

@@ -70,7 +70,7 @@ def read_frame(path: Path, frame: int) -> NDArray[np.uint8]:
 
 
 @lru_cache(maxsize=4)
-def _open_reader(path: Path, modified: int, size: int) -> "_Reader":
+def _open_reader(path: Path, modified: int, size: int) -> _Reader:
     """Frames are mostly asked for in order, so the last few clips stay open where they were."""
     return _Reader(path)
 

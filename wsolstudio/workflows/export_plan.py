@@ -1,7 +1,5 @@
 """What an export would hold, and what it would leave out and why. Nothing is written and no picture is decoded."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

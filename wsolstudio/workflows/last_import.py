@@ -21,7 +21,7 @@ def following(plan: ImportPlan, earlier: Source | None, monitor: Monitor) -> Imp
         return plan
     try:
         return replan(plan, options, monitor)
-    except (UnknownEncoding, UnclearTable):
+    except UnknownEncoding, UnclearTable:
         raise
     except StudioError as error:  # The files may have been renamed since the table was written.
         plan = replan(plan, replace(options, tags=None, tag_source=TagSource.NONE), monitor)

@@ -44,7 +44,7 @@ class Sheet:
         self._draw.line(_pixels(points), fill=colour, width=max(1, round(width * SIDE / 100)), joint="curve")
 
     @contextmanager
-    def solid(self, outline: Sequence[Point], colour: Colour, depth: float) -> Iterator["Sheet"]:
+    def solid(self, outline: Sequence[Point], colour: Colour, depth: float) -> Iterator[Sheet]:
         """Yield a part to decorate, then cut it to its outline and light it from the top left."""
         part = Sheet()
         part.fill(outline, colour)

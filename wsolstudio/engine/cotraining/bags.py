@@ -26,7 +26,7 @@ class Bags:
     def __len__(self) -> int:
         return len(self.rects)
 
-    def __getitem__(self, photos: slice | Tensor) -> "Bags":
+    def __getitem__(self, photos: slice | Tensor) -> Bags:
         inputs = tuple(seen[photos] for seen in self.inputs)
         return Bags(inputs, self.rects[photos], self.present[photos], self.tags[photos])
 
@@ -61,10 +61,10 @@ class Objects:
     def __len__(self) -> int:
         return len(self.photos)
 
-    def __getitem__(self, which: Tensor) -> "Objects":
+    def __getitem__(self, which: Tensor) -> Objects:
         return Objects(*(getattr(self, field.name)[which] for field in fields(self)))
 
-    def overruled_by(self, given: "Objects") -> "Objects":
+    def overruled_by(self, given: Objects) -> Objects:
         """With `given` in place of whatever was located for the same tag of the same photo."""
         mine, theirs = (objects.photos * 2**31 + objects.tags for objects in (self, given))
         return Objects.joined([self[~torch.isin(mine, theirs)], given])

@@ -59,7 +59,7 @@ class Draw:
     keys: Tensor
 
     @classmethod
-    def random(cls, bags: Bags, photos: int) -> "Draw":
+    def random(cls, bags: Bags, photos: int) -> Draw:
         device = bags.rects.device
         keys = torch.rand(photos, bags.present.shape[1], device=device) + 1e-9
         return cls(torch.randint(len(bags), (photos,), device=device), keys)

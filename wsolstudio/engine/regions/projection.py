@@ -17,7 +17,7 @@ class Projection:
     """(the backbone's channels, `CHANNELS`), the axis with most variance first."""
 
     @classmethod
-    def fit(cls, patches: Tensor) -> "Projection":
+    def fit(cls, patches: Tensor) -> Projection:
         """The principal axes of (n, channels) features. Half whitened: whitening them wholly would amplify noise."""
         mean, spread = patches.mean(0), patches.std(0, correction=0)
         spread = spread.clamp(min=FAINTEST * float(spread.max()) or 1)

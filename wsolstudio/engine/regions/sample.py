@@ -35,7 +35,7 @@ class Described:
     backdrop: Tensor
 
     @classmethod
-    def of(cls, pools: Pools, describe: Callable[[Pools], Sequence[Tensor]]) -> "Described":
+    def of(cls, pools: Pools, describe: Callable[[Pools], Sequence[Tensor]]) -> Described:
         inputs = tuple(seen.to(STORED) for seen in describe(pools))
         return cls(inputs, pools.rects, pools.objectness, pools.border > BACKDROP * pools.area)
 
@@ -49,7 +49,7 @@ class Sample:
     """(photos, proposals), true for those that are probably no object."""
 
     @classmethod
-    def stack(cls, photos: Iterable[Described], tags: Tensor, length: int) -> "Sample":
+    def stack(cls, photos: Iterable[Described], tags: Tensor, length: int) -> Sample:
         """On the device of (photos, tags) `tags`. Filled as the photos come, so that they are in memory only once."""
         tensors: list[Tensor] = []
         for index, photo in enumerate(photos):

@@ -24,7 +24,7 @@ class Standard:
     """The leading principal axes of a backbone with too many channels; empty for any other."""
 
     @classmethod
-    def fit(cls, patches: Tensor) -> "Standard":
+    def fit(cls, patches: Tensor) -> Standard:
         mean, scale = patches.mean(0), 1 / patches.std(0).clamp(min=1e-4)
         if len(mean) <= MOST_CHANNELS:
             return cls(mean, scale, torch.zeros(0))

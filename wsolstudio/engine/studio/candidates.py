@@ -54,7 +54,7 @@ class Candidates:
     heat_layout: Tensor
 
     @classmethod
-    def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
+    def joined(cls, parts: Sequence[Candidates]) -> Candidates:
         return cls(*(torch.cat([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     def own_looks(self, *which: Tensor) -> Tensor:
@@ -64,7 +64,7 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.tags)
 
-    def __getitem__(self, bags: slice | Tensor) -> "Candidates":
+    def __getitem__(self, bags: slice | Tensor) -> Candidates:
         return Candidates(*(getattr(self, field.name)[bags] for field in fields(self)))
 
 

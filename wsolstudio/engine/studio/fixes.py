@@ -66,11 +66,11 @@ class Taste:
     """(tags, 4): offsets from a chosen candidate to the box that the person would draw."""
 
     @classmethod
-    def default(cls, tags: int) -> "Taste":
+    def default(cls, tags: int) -> Taste:
         weights = torch.tensor(list(CUE_WEIGHTS.values())).repeat(tags, 1)
         return cls(weights, torch.zeros_like(weights), torch.zeros(tags, 2), torch.zeros(tags, 2), torch.zeros(tags, 4))
 
-    def untaught(self) -> "Taste":
+    def untaught(self) -> Taste:
         """Without what this person's boxes taught."""
         return replace(self.default(len(self.waived)), waived=self.waived)
 

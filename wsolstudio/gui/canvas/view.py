@@ -110,7 +110,7 @@ class PhotoView(pg.GraphicsView):
     def pan_by(self, offset: QPointF) -> None:
         self._look(self.in_sight.center() - offset / self.zoom, self.zoom)
 
-    def follow(self, other: "PhotoView") -> None:
+    def follow(self, other: PhotoView) -> None:
         """Show what the other shows."""
         with QSignalBlocker(self):
             if other._fitted:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
@@ -33,10 +32,8 @@ Part = QWidget | QLayout | None
 Item = Part | tuple[Part, int]
 """Alone, or with its share of the spare room."""
 
-Box = TypeVar("Box", bound=QBoxLayout)
 
-
-def _fill(layout: Box, items: Iterable[Item], margin: int, spacing: int) -> Box:
+def _fill[Box: QBoxLayout](layout: Box, items: Iterable[Item], margin: int, spacing: int) -> Box:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for item in items:
