@@ -9,8 +9,3 @@ import platformdirs
 def cache_folder() -> Path:
     """The root of the cache. Each kind of content has its own folder below it."""
     return Path(os.environ.get("WSOLSTUDIO_CACHE") or platformdirs.user_cache_path("wsolstudio")).expanduser()
-
-
-def real_place(path: Path) -> Path:
-    """Unlike `Path.resolve`, it does not raise on a loop of links."""
-    return Path(os.path.realpath(path.expanduser()))

@@ -55,7 +55,7 @@ def create(folder: Path) -> None:
 
     draft = folder / DRAFT_NAME
     refuse_links(folder)
-    if os.path.isfile(folder):  # noqa: PTH113 (never raises)
+    if folder.is_file():
         raise StudioError(f"{folder} is a file, and a project is a folder. Choose another name.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -89,7 +89,7 @@ def removed_on_failure(folder: Path) -> Iterator[None]:
 def refuse_links(folder: Path) -> None:
     """Through a link, someone else's project could have a file outside it overwritten."""
     for name in (FILE_NAME, JOURNAL_NAME, HEADS_FOLDER, RUN_LOCK):
-        if os.path.islink(folder / name):  # noqa: PTH114 (never raises)
+        if (folder / name).is_symlink():
             raise StudioError(f"{folder / name} is a link, which a project may not hold. Replace it with a copy.")
     # A journal that ends so names another file, which SQLite deletes as it recovers. None of ours does.
     with suppress(OSError), (folder / JOURNAL_NAME).open("rb") as journal:

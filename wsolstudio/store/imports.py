@@ -80,7 +80,7 @@ class Imports:
         root = root.resolve()
         with self._db.writing():
             names = self._db.column("SELECT name FROM files WHERE source_id = ?", [source_id])
-            present = {name for name in names if os.path.isfile(root / os.fsdecode(name))}  # noqa: PTH113 (never raises)
+            present = {name for name in names if (root / os.fsdecode(name)).is_file()}
             if not present:
                 raise StudioError(f"{root} holds none of that folder's photos.")
             if self._db.value("SELECT 1 FROM sources WHERE root = ? AND id != ?", [os.fsencode(root), source_id]):
@@ -228,7 +228,7 @@ class Imports:
             AND source_id IN (SELECT source_id FROM files WHERE source_id != ? AND photo_id IN stale)""",
             [source_id],
         )
-        gone = [row for row in rows if not os.path.isfile(file_path(row[4], row[1]))]  # noqa: PTH113 (never raises)
+        gone = [row for row in rows if not file_path(row[4], row[1]).is_file()]
         self._db.run_many(
             "UPDATE files SET missing = 1 WHERE (source_id, name, frame) = (?, ?, ?)", (r[:3] for r in gone)
         )

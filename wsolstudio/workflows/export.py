@@ -10,7 +10,6 @@ from pathlib import Path
 from wsolstudio.core.audit import Audit
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.photo import Photo
-from wsolstudio.core.places import real_place
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.tag import Tag
 from wsolstudio.extensions.discovery import Kind, load_plugin
@@ -60,8 +59,8 @@ def checked_exporter(out: Path, options: ExportOptions) -> Exporter:
 
 
 def _check_holds_no_photo(out: Path, photos: Sequence[Photo]) -> None:
-    place = real_place(out)
-    if any(real_place(folder).is_relative_to(place) for folder in {photo.picture.path.parent for photo in photos}):
+    place = out.expanduser().resolve()
+    if any(folder.resolve().is_relative_to(place) for folder in {photo.picture.path.parent for photo in photos}):
         raise StudioError(f"{out} holds this project's own photos. Choose another folder for the export.")
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from wsolstudio.core.errors import StudioError
-from wsolstudio.core.places import real_place
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.wording import some_of
 from wsolstudio.formats.manifest import MANIFEST, file_digest, is_export, written_files
@@ -22,8 +21,8 @@ _DISPOSABLE = ("*/.DS_Store", "*/._*", "*/Thumbs.db", "*/desktop.ini", "/labels/
 def check_place(out: Path) -> None:
     """Raises StudioError, with the reason, if an export cannot go there. It reads no picture."""
     with _explained(out):
-        out = real_place(out)
-        nearest = next(folder for folder in (out, *out.parents) if folder.exists())
+        out = out.expanduser().resolve()
+        nearest = next(folder for folder in (out, *out.parents) if _is_there(folder))
         if not nearest.is_dir():
             raise StudioError(f"{nearest} is a file. Choose a folder for the export.")
         if os.path.ismount(out) or Path.cwd().is_relative_to(out):
@@ -62,7 +61,7 @@ def replacing(out: Path, monitor: Monitor) -> Iterator[Path]:
     It is in a hidden folder beside `out`, so that it moves by a rename. The next export clears what a killed one left.
     """
     check_place(out)
-    out = real_place(out)
+    out = out.expanduser().resolve()
     work = out.with_name(f".{out.name[:50]}.wsolstudio-partial")
     new, old = work / "new", work / "old"
     with _explained(out), _working_in(work, out):
@@ -114,6 +113,15 @@ def _check_unedited(out: Path, monitor: Monitor) -> None:
         raise StudioError(
             f"The export in {out} was edited after it was written: {some_of(edited)}. Move it, or choose a new folder."
         )
+
+
+def _is_there(path: Path) -> bool:
+    """Unlike `Path.exists`, it raises for a name that is too long or a folder that is closed."""
+    try:
+        path.stat()
+    except FileNotFoundError, NotADirectoryError:
+        return False
+    return True
 
 
 def _state(out: Path) -> dict[str, int]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from wsolstudio.core.errors import StudioError
-from wsolstudio.core.places import real_place
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import FileRecord
 from wsolstudio.core.tag import tag_key
@@ -27,7 +26,7 @@ def plan_import(
     store: Store, source: Path, options: ImportOptions | None = None, monitor: Monitor | None = None
 ) -> ImportPlan:
     """Files that the project knows, and that are untouched since, are not decoded again."""
-    options, root = options or ImportOptions(), real_place(source)
+    options, root = options or ImportOptions(), source.expanduser().resolve()
     earlier = next((each for each in store.imports.sources() if each.root == root), None)
     if earlier is None:
         return as_before(store, scan(source, options, monitor), monitor)

@@ -1,6 +1,5 @@
 """Previews an import. It reads the collection, and touches no project."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +27,7 @@ def scan(
     """Raises StudioError if there is no photo, or if a table or annotations that were given cannot be used."""
     options, monitor = options or ImportOptions(), monitor or Monitor()
     for given in (options.tags, options.boxes):  # Before the long part.
-        if given and not os.path.exists(given):  # noqa: PTH110 (never raises)
+        if given and not given.exists():
             raise StudioError(f"There is no file or folder {given} that can be read.")
     return _plan(survey_files(source, options, monitor, known or KnownFiles()), options, monitor)
 

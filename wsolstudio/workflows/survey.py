@@ -14,7 +14,6 @@ from types import MappingProxyType
 from wsolstudio.core.collection import Skipped
 from wsolstudio.core.errors import StudioError
 from wsolstudio.core.picture import Picture
-from wsolstudio.core.places import real_place
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import FileRecord
 from wsolstudio.formats.folders import Placing, place_folders
@@ -93,7 +92,7 @@ def survey_files(source: Path, options: ImportOptions, monitor: Monitor, known: 
     """Raises StudioError unless there is a photo that can be read."""
     if options.frame_step is not None and options.frame_step < 1:
         raise StudioError("The step between a clip's frames must be 1 or more.")
-    listing = list_files(real_place(source), monitor)
+    listing = list_files(source.expanduser().resolve(), monitor)
     read_ns = time.time_ns() - _COARSEST_CLOCK_NS
     survey = Survey(listing, options.frame_step, Decoder(options.encoding), read_ns, skipped=list(listing.skipped))
     for sighting, skipped, unread in monitor.track(

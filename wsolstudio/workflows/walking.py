@@ -45,7 +45,7 @@ class Listing:
 
 def list_files(source: Path, monitor: Monitor) -> Listing:
     """In the order of their names. `source` is a folder, or one photo or clip."""
-    if not os.path.exists(source):  # noqa: PTH110  (Path.exists raises for a name that is too long.)
+    if not source.exists():
         raise StudioError(f"There is no folder {source}. Check the name, and that its drive is plugged in.")
     if not source.is_dir():
         listing = Listing(source, source.parent)
