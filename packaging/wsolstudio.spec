@@ -26,8 +26,11 @@ SVG = ROOT / "resources/wsolstudio_resources/icons/wsolstudio.svg"
 TITLE = "WSOL Studio"
 
 UNUSED = ["triton", "tkinter", "matplotlib", "IPython", "pytest", "hypothesis", "mypy", "lxml", "PySide6.QtNetwork"]
+LIBRARY_PATTERNS = ["*.so", "*.so.*", "*.pyd", "*.dll", "*.dylib"]
 GPL_MODULES = ["readline", "_gdbm"]
-PYTHONS_LIBRARIES = ["libssl*", "libcrypto*", "libsqlite3*", "libffi*", "libbz2*", "liblzma*", "libuuid*", "libmpdec*"]
+PYTHONS_LIBRARIES = [
+    f"lib{name}.so.*" for name in ("ssl", "crypto", "sqlite3", "ffi", "expat", "bz2", "lzma", "zstd", "uuid", "mpdec")
+]
 """Kept, since their versions differ between systems. The desktop's libraries must be the user's own."""
 
 
@@ -86,11 +89,15 @@ analysis = Analysis(
         *(module for package in packages for module in collect_submodules(package, on_error="raise")),
         *sam_modules,
     ],
-    # torchvision opens its operators as libraries, and CUDA opens many of its own only when they are needed.
     binaries=[
-        library
-        for package in filter(find_spec, ("torchvision", "nvidia"))
-        for library in collect_dynamic_libs(package, search_patterns=["*.so", "*.so.*", "*.pyd", "*.dll", "*.dylib"])
+        # Where Python brings its own, the system's older one may be found first, by way of Qt.
+        *((str(path), ".") for pattern in PYTHONS_LIBRARIES for path in Path(sys.base_prefix, "lib").glob(pattern)),
+        # torchvision opens its operators as libraries, and CUDA opens many of its own only when they are needed.
+        *(
+            library
+            for package in filter(find_spec, ("torchvision", "nvidia"))
+            for library in collect_dynamic_libs(package, search_patterns=LIBRARY_PATTERNS)
+        ),
     ],
     # transformers imports kernels, which reads a table of its own.
     datas=[file for package in filter(find_spec, (*packages, "kernels")) for file in collect_data_files(package)],
