@@ -44,12 +44,13 @@ def install(development: bool) -> None:
     wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     if stamp.is_file() and stamp.read_text() == wanted:
         return
+    # venv would keep that interpreter, and clearing the folder would lose the user's choice of PyTorch unasked.
+    python = shutil.which(str(PROGRAMS / "python"))
+    if python and not subprocess.check_output([python, "--version"], text=True).startswith(f"Python {VERSION}."):
+        sys.exit(f"{VENV} is of another Python than {VERSION}. Remove it, and run this command again.")
     print(f"Installing into {VENV}. PyTorch is large, so the first time takes some minutes.", file=sys.stderr)
-    # An environment of another Python is of no use; one of this Python may hold the user's choice of PyTorch.
-    settings = VENV / "pyvenv.cfg"
-    clear = ["--clear"] if settings.is_file() and f"= {VERSION}" not in settings.read_text() else []
     remedy = f"Could not make .venv. It needs Python {VERSION} and, on Debian or Ubuntu, python{VERSION}-venv."
-    set_up(*python_command(), "-m", "venv", *clear, VENV, remedy=remedy)
+    set_up(*python_command(), "-m", "venv", VENV, remedy=remedy)
     pip = (PROGRAMS / "python", "-m", "pip", "install", "--editable", ".[dev]" if development else ".")
     set_up(*pip, remedy="The install failed; pip says why above. Run this command again to go on from there.")
     for path in (stamp, VENV / "installed"):

@@ -71,6 +71,12 @@ def metadata_of(analysis):
                     yield str(file), str(file.locate()), "DATA"
 
 
+def pythons_own_libraries():
+    """Where Python brings its own, the system's older ones may be found first, by way of Qt."""
+    patterns = () if sys.base_prefix == "/usr" else PYTHONS_LIBRARIES
+    return [(str(path), ".") for pattern in patterns for path in Path(sys.base_prefix, "lib").glob(pattern)]
+
+
 def without_gpl(files):
     """PyInstaller takes Qt's virtual keyboard wherever it is installed."""
     return [file for file in files if "virtualkeyboard" not in file[0].lower()]
@@ -90,8 +96,7 @@ analysis = Analysis(
         *sam_modules,
     ],
     binaries=[
-        # Where Python brings its own, the system's older one may be found first, by way of Qt.
-        *((str(path), ".") for pattern in PYTHONS_LIBRARIES for path in Path(sys.base_prefix, "lib").glob(pattern)),
+        *pythons_own_libraries(),
         # torchvision opens its operators as libraries, and CUDA opens many of its own only when they are needed.
         *(
             library

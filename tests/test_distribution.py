@@ -92,6 +92,19 @@ def test_the_set_up_script_stops_with_a_remedy_if_it_cannot_make_its_environment
     assert result.stderr.splitlines()[-1].startswith("Could not make .venv.")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its stand-in for an old Python is a shell script")
+def test_the_set_up_script_leaves_the_environment_of_another_python_alone(tmp_path):
+    for name in ("run.py", "pyproject.toml", ".python-version"):
+        shutil.copy(ROOT / name, tmp_path)
+    python = tmp_path / ".venv/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text("#!/bin/sh\necho Python 3.11.2\n")
+    python.chmod(0o755)
+    result = subprocess.run([sys.executable, tmp_path / "run.py", "demo"], capture_output=True, text=True)
+    assert result.returncode == 1 and "Remove it" in result.stderr
+    assert list((tmp_path / ".venv").rglob("*")) == [python.parent, python]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only OpenCV's wheels for Linux hold a Qt")
 def test_opencv_brings_no_second_qt():
     code = "import os, cv2; print(os.environ.get('QT_QPA_PLATFORM_PLUGIN_PATH', ''), end='')"

@@ -24,7 +24,7 @@ from wsolstudio.workflows.outlining import outliner
 REPORT = "report.html"
 
 _MOST_THREADS = 4
-_BATCH = 256
+_PHOTOS_AHEAD = 256
 
 
 def export(
@@ -94,9 +94,9 @@ def _write_pictures(plan: ExportPlan, exporter: Exporter, folder: Path, monitor:
         return None
 
     photos = plan.dataset.photos
-    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.process_cpu_count() or 1))
     try:
-        errors = (e for start in range(0, len(photos), _BATCH) for e in pool.map(write, photos[start : start + _BATCH]))
+        errors = pool.map(write, photos, buffersize=_PHOTOS_AHEAD)
         for photo, error in monitor.track(zip(photos, errors, strict=True), "Writing pictures", len(photos)):
             if error:
                 monitor.note(str(error))

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import batched
 from pathlib import Path
 from types import MappingProxyType
 
@@ -114,20 +115,18 @@ _Result = tuple[Sighting | None, list[Skipped], list[Skipped]]
 
 
 def _read_all(survey: Survey, known: KnownFiles, monitor: Monitor) -> Iterator[_Result]:
-    def read(shots: list[Shot]) -> list[_Result]:
+    def read(shots: Sequence[Shot]) -> list[_Result]:
         results = []
         for shot in shots:
             monitor.check()
             results.append(_read_shot(survey, shot, known))
         return results
 
-    shots, workers, share = survey.listing.shots, min(4, os.cpu_count() or 1), 8
+    workers = min(4, os.process_cpu_count() or 1)
     with ThreadPoolExecutor(workers) as pool:
-        # A window at a time, so that an interrupted import has little to wait for.
-        for start in range(0, len(shots), 4 * workers * share):
-            window = shots[start : start + 4 * workers * share]
-            for results in pool.map(read, (window[at : at + share] for at in range(0, len(window), share))):
-                yield from results
+        # Only a few ahead, so that an interrupted import has little to wait for.
+        for results in pool.map(read, batched(survey.listing.shots, 8, strict=False), buffersize=4 * workers):
+            yield from results
 
 
 def _read_shot(survey: Survey, shot: Shot, known: KnownFiles) -> _Result:
