@@ -32,7 +32,7 @@ def warm_up(device: str, qualities: Sequence[str]) -> str | None:
         return None
     workshop = Workshop(device)
     for quality in qualities:
-        reader = Reader(workshop, Studio.links_by_quality[quality])
+        reader = Reader(workshop, Studio.links_by_quality[quality][0])
         workshop.model(reader.backbone)
         workshop.model(reader.source)
     name = torch.cuda.get_device_name() if device == "cuda" else f"{platform.machine()} CPU"
@@ -40,13 +40,13 @@ def warm_up(device: str, qualities: Sequence[str]) -> str | None:
 
 
 def cache_features(photos: Path, quality: str, device: str) -> None:
-    Reader(Workshop(device), Studio.links_by_quality[quality]).cache_features(read_photos(photos).pictures)
+    Reader(Workshop(device), Studio.links_by_quality[quality][0]).cache_features(read_photos(photos).pictures)
 
 
 def cache_entries(project: Path, quality: str, device: str) -> dict[str, set[Path]]:
     """Where the models' outputs for each photo are kept, by its name."""
     store = Store(project)
-    reader = Reader(Workshop(device, project_id=store.id), Studio.links_by_quality[quality])
+    reader = Reader(Workshop(device, project_id=store.id), Studio.links_by_quality[quality][0])
     return {
         photo.name: {reader.features_path(photo.picture), reader.proposals_path(photo.picture, hinted=True)}
         for photo in store.photos

@@ -36,4 +36,5 @@ class DinoV2Base(DinoV2Small):
             "Apache-2.0",
         ),
     )
-    seconds = 0.6
+    channels = 768
+    seconds = 0.5

@@ -38,7 +38,7 @@ class Answers:
         logits = logits.flatten(0, 1)
         masks = logits > 0
         # A mask is stable if moving the cut hardly changes it.
-        inner, outer = ((logits > cut).view(torch.uint8).sum((1, 2), dtype=torch.int16) for cut in (1, -1))
+        inner, outer = ((logits > cut).view(torch.uint8).sum((1, 2), dtype=torch.int32) for cut in (1, -1))
         parts = masks, mask_rects(masks), ious.flatten() * inner / outer.clamp(min=1)
         masks, rects, scores = (part.to("cpu", non_blocking=part.is_cuda) for part in parts)
         return cls(masks, rects, scores, wholeness)
@@ -46,7 +46,7 @@ class Answers:
     def split(self, prompts: Sequence[Tensor]) -> list[Answers]:
         """For each photo's prompts."""
         counts = [len(some) * len(self.masks) // sum(map(len, prompts)) for some in prompts]
-        return list(map(Answers, *(getattr(self, field.name).split(counts) for field in fields(self)), strict=False))
+        return list(map(Answers, *(getattr(self, field.name).split(counts) for field in fields(self)), strict=True))
 
     def proposals(self, scene: Scene) -> Proposals:
         keep = nms(self.rects, self.scores, SAME_RECT_IOU)

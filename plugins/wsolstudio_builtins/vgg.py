@@ -19,6 +19,7 @@ class Vgg16(TimmBackbone):
         ),
     )
     stride = 16
+    channels = 512
     seconds = 0.35
 
     def trim(self, network: Any) -> Any:

@@ -34,7 +34,7 @@ def localize(
     def steps() -> Generator[Finding | None]:
         with _working(method, len(examples)):
             sample = training_sample(examples, settings.seed)
-            readable = set(method.reader.cache_features([example.picture for example in sample]))
+            readable = set(method.cache_features([example.picture for example in sample]))
             sample = [example for example in sample if example.picture in readable]
             if not any(example.tags for example in sample):
                 raise StudioError(NOTHING_READABLE)

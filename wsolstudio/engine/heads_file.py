@@ -13,6 +13,7 @@ from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import QUALITIES, Settings
 from wsolstudio.engine.devices import memory_explained
 from wsolstudio.engine.method import Method
+from wsolstudio.engine.reader import Links
 from wsolstudio.engine.workshop import Workshop
 
 METHOD_CLASSES = {
@@ -20,6 +21,8 @@ METHOD_CLASSES = {
     "attention": "wsolstudio.engine.attention.method:Attention",
     "ml-locnet": "wsolstudio.engine.ml_locnet.method:MlLocNet",
 }
+UNSTATED_LINKS = {("studio", "best"): [Links("dinov2-b", "sam", patches=1024)]}
+"""Those of heads that 0.1.0 saved, where they are not today's."""
 
 
 def method_class(settings: Settings) -> type[Method]:
@@ -31,7 +34,12 @@ def method_class(settings: Settings) -> type[Method]:
 
 
 def save_heads(method: Method, path: Path) -> None:
-    about = {"settings": asdict(method.settings), "tags": method.tags, "project": method.workshop.project_id}
+    about = {
+        "settings": asdict(method.settings),
+        "links": [asdict(reader.links) for reader in method.readers],
+        "tags": method.tags,
+        "project": method.workshop.project_id,
+    }
     tensors = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in method.state().items()}
     try:
         path.write_bytes(save(tensors, {"about": json.dumps(about)}))
@@ -47,7 +55,9 @@ def load_heads(path: Path, device: str, monitor: Monitor) -> Method:
         settings = replace(Settings(**about["settings"]), device=device)
         # Masks prompted without the tags must not replace those that the run prompted with them.
         workshop = Workshop(device, monitor, f"{about['project']} detect")
-        method = method_class(settings)(workshop, settings, about["tags"])
+        links = [Links(**one) for one in about.get("links", ())]
+        links = links or UNSTATED_LINKS.get((settings.method, settings.quality), [])
+        method = method_class(settings)(workshop, settings, about["tags"], links)
         with memory_explained():
             method.restore(state)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:

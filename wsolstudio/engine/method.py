@@ -16,22 +16,25 @@ from wsolstudio.extensions.model import Model
 class Method(ABC):
     """`locate`, `detect` and `tag_heat` are called from several threads at once, without gradients."""
 
-    links_by_quality: ClassVar[Mapping[str, Links]]
+    links_by_quality: ClassVar[Mapping[str, Sequence[Links]]]
+    """The first gives the grid of patches and the proposals. Any others only add their features."""
     gives_hints: ClassVar[bool] = False
     """Whether it tells the proposal source where it expects the objects."""
     training_seconds: ClassVar[float] = 60.0
     """About what the heads take on one core for the largest training sample, for the estimate before a run."""
 
-    def __init__(self, workshop: Workshop, settings: Settings, tags: Sequence[str]) -> None:
+    def __init__(
+        self, workshop: Workshop, settings: Settings, tags: Sequence[str], links: Sequence[Links] = ()
+    ) -> None:
+        """`links` take the place of the quality's own, for heads that were trained on them."""
         self.workshop = workshop
         self.settings = settings
         self.tags = list(tags)
-        links = self.links_by_quality[settings.quality]
-        self.reader = Reader(
-            workshop, Links(settings.backbone or links.backbone, settings.proposals or links.proposals, links.patches)
-        )
-        self.readers = [self.reader]
-        """With those of any other scales that the method looks at."""
+        self.readers = [
+            Reader(workshop, Links(settings.backbone or one.backbone, settings.proposals or one.proposals, one.patches))
+            for one in links or self.links_by_quality[settings.quality]
+        ]
+        self.reader = self.readers[0]
         self.non_objects: dict[str, str] = {}
         """As `Outcome.non_objects`, once trained."""
 
@@ -41,6 +44,12 @@ class Method(ABC):
 
         Torch's generator has been seeded.
         """
+
+    def cache_features(self, pictures: Sequence[Picture]) -> Sequence[Picture]:
+        """Returns the photos that could be read."""
+        for reader in self.readers:
+            pictures = reader.cache_features(pictures)
+        return pictures
 
     def go_through[R](
         self, examples: Sequence[Example], work: Callable[[Example], R], stage: str
@@ -55,11 +64,11 @@ class Method(ABC):
         """Those that some photo has yet to go through. What is cached is kept from eviction from here on."""
         examples = [example for example in examples if self.workshop.is_readable(example.picture)]
         pictures = [example.picture for example in examples]
-        lacking = {
-            self.reader.backbone: sum(len(reader.lacking_features(pictures)) for reader in self.readers),
-            self.reader.source: len(self.reader.lacking_proposals(self._searched(examples), self.gives_hints)),
-        }
-        return [kind for kind, photos in lacking.items() if photos]
+        lacking: list[tuple[type[Model], list[Picture]]] = [
+            *((reader.backbone, reader.lacking_features(pictures)) for reader in self.readers),
+            (self.reader.source, self.reader.lacking_proposals(self._searched(examples), self.gives_hints)),
+        ]
+        return list(dict.fromkeys(kind for kind, photos in lacking if photos))
 
     def needs_proposals(self, example: Example) -> bool:
         return True

@@ -16,8 +16,8 @@ from wsolstudio.engine import cache, computing
 from wsolstudio.engine.computing import Order
 from wsolstudio.engine.packing import unpack_features, unpack_proposals
 from wsolstudio.engine.workshop import UnreadablePhoto, Workshop
-from wsolstudio.extensions import model
 from wsolstudio.extensions.discovery import Kind, load_plugin
+from wsolstudio.extensions.model import Model
 from wsolstudio.extensions.proposals import Proposals
 
 HINTS_COVERED = 0.5
@@ -113,7 +113,7 @@ class Reader:
         if not self.features_path(example.picture).exists():
             self.features(example.picture)
 
-    def _identity(self, plugin: type[model.Model]) -> tuple[object, ...]:
+    def _identity(self, plugin: type[Model]) -> tuple[object, ...]:
         revisions = [weights.revision for weights in plugin.weights]
         hardware = (self.workshop.device.type, str(self.workshop.dtype))
         return plugin.__module__, plugin.__qualname__, plugin.version, revisions, hardware
@@ -131,6 +131,13 @@ class Reader:
             for picture, (features, hints) in inputs.items()
         }
         return computing.propose(self.workshop, self.source, orders)
+
+
+def aligned_features(readers: Sequence[Reader], picture: Picture) -> list[Tensor]:
+    """What each reads of a photo, on the first one's grid, which is that of the proposals' masks."""
+    first, *others = (reader.features(picture) for reader in readers)
+    resized = (F.interpolate(other.permute(2, 0, 1)[None], first.shape[:2], mode="bilinear") for other in others)
+    return [first, *(other[0].permute(1, 2, 0) for other in resized)]
 
 
 def _only_one(results: computing.Results) -> cache.Arrays:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from wsolstudio.extensions.model import Model, Pixels
 
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 class Backbone(Model, ABC):
     """A frozen model that describes each patch of a photo."""
+
+    channels: ClassVar[int] = 384
+    """Of a patch, for the estimate of the cache before a run."""
 
     @abstractmethod
     def encode(self, pixels: Pixels, rows: int, columns: int) -> Tensor:

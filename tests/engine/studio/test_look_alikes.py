@@ -5,7 +5,7 @@ import torch
 
 from wsolstudio.core.picture import Picture
 from wsolstudio.engine.cotraining.bags import Objects
-from wsolstudio.engine.studio.candidates import Candidates
+from wsolstudio.engine.studio.candidates import LAYOUT_CELLS, Candidates
 from wsolstudio.engine.studio.look_alikes import FOLDS, fold_of, learn_look_alikes
 
 KING, QUEEN = torch.eye(16)[:2] * 3
@@ -25,7 +25,7 @@ def costs_of_a_king_and_a_queen(counts, together, swapped_in_own_fold=False):
     alikes = learn_look_alikes(Objects.located(tags, tags, looks[:, :4], weights), looks, folds, tagged)
     parts = dict.fromkeys(field.name for field in fields(Candidates))
     both = {"tags": torch.arange(2), "looks": torch.stack([KING, QUEEN]).repeat(2, 1, 2)}
-    return alikes.costs(PHOTO, Candidates(**parts | both))
+    return alikes.costs(PHOTO, Candidates(**parts | both | {"layout": torch.zeros(2, 2, 16 * LAYOUT_CELLS**2)}))
 
 
 @pytest.mark.parametrize("swapped", [False, True])

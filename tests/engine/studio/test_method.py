@@ -1,5 +1,6 @@
 """The default method, with the real models, on drawn photos."""
 
+import json
 from dataclasses import replace
 from itertools import combinations, groupby
 from uuid import uuid4
@@ -8,7 +9,7 @@ import pytest
 import torch.nn.functional as F
 from PIL import Image
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load, save_file
 
 from tests.drawn.fixed_camera import draw_fixed_camera
 from tests.engine.known_boxes import known_boxes, tagged_examples
@@ -18,12 +19,16 @@ from wsolstudio.core.metrics import score_boxes
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import Example, Settings
 from wsolstudio.engine import chain
+from wsolstudio.engine.estimates import estimate
+from wsolstudio.engine.heads_file import load_heads
+from wsolstudio.engine.reader import Links
 from wsolstudio.engine.studio import crowds
+from wsolstudio.engine.studio.method import Studio
 from wsolstudio.engine.workshop import Workshop
 from wsolstudio.imaging.identity import identify
 from wsolstudio_resources.sample import draw_sample
 
-FAST = Settings(quality="fast")
+FAST, BEST = Settings(quality="fast"), Settings(quality="best")
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +105,35 @@ def test_heads_as_the_first_release_saved_them_still_detect(localize, examples, 
     del tensors["taste/waived"]
     tensors["taste/cue_weights"] = F.pad(tensors["taste/cue_weights"], (0, 1), value=0.4)
     save_file(tensors, tmp_path / "heads", about)
+    assert detected() == expected
+
+
+def test_best_adds_a_larger_backbone_to_what_balanced_cached(localize, examples, known, tmp_path, models_run):
+    some = examples[:6]
+    localize(some, Settings())
+    cost = estimate([example.picture for example in some], BEST, "test")
+    models_run.clear()
+    assert figures(localize(some, BEST), known).corloc >= 75
+    assert models_run.count("DinoV2Base") == cost.new_photos == len(some)
+    assert "DinoV2Small" not in models_run
+    larger = load_heads(tmp_path / "heads", "cpu", Monitor()).readers[1]
+    assert cost.cache_bytes == pytest.approx(
+        sum(larger.features_path(one.picture).stat().st_size for one in some), 0.15
+    )
+
+
+def test_best_heads_of_the_first_release_detect_with_its_backbone(localize, examples, tmp_path, monkeypatch):
+    def detected():
+        return [finding.boxes for finding in chain.detect([examples[0].picture], tmp_path / "heads", "cpu", Monitor())]
+
+    with monkeypatch.context() as then:
+        then.setitem(Studio.links_by_quality, "best", [Links("dinov2-b", "sam", patches=1024)])
+        localize(examples[:2], BEST)
+    expected = detected()
+    with safe_open(tmp_path / "heads", "pt") as file:
+        about = json.loads(file.metadata()["about"])
+    del about["links"]
+    save_file(load((tmp_path / "heads").read_bytes()), tmp_path / "heads", {"about": json.dumps(about)})
     assert detected() == expected
 
 

@@ -1,6 +1,6 @@
 import torch
 
-from wsolstudio.engine.studio.bank import Bank
+from wsolstudio.engine.studio.bank import MOST_CHANNELS, Bank, Standard
 from wsolstudio.engine.studio.candidates import Candidates, gather_candidates
 from wsolstudio.engine.studio.crowds import waived_cues
 from wsolstudio.engine.studio.fixes import Taste
@@ -43,6 +43,22 @@ def test_a_tag_whose_pieces_look_alike_in_many_photos_comes_in_crowds():
 
     waived = waived_cues(Candidates.joined([bag(0, (0, 1))] * 20 + [bag(1, (2, 3))] * 20 + [bag(2, (0, 1))]), 4)
     assert waived.sum(1).tolist() == [3, 0, 0, 0]
+
+
+def test_own_looks_are_every_channel_in_the_mask_and_none_round_it():
+    (heat, patches), rects = scene((2, 3)), torch.tensor([BOTH])
+    proposals = Proposals(rects, torch.ones(1), rect_masks(rects, 16, 16))
+    candidates = gather_candidates(torch.tensor([0]), heat[None], patches, patches[..., :1], proposals)
+    assert candidates.own_looks()[0, 0].tolist() == [1.25] * 4
+
+
+def test_a_wide_backbones_channels_come_out_about_equally_strong():
+    generator = torch.Generator().manual_seed(0)
+    sources = torch.randn(4000, 500, generator=generator) / torch.arange(1, 501).sqrt()
+    patches = sources @ torch.randn(500, 2 * MOST_CHANNELS, generator=generator)
+    strengths = Standard.fit(patches)(patches[None])[0].std(0)
+    assert strengths.shape == (MOST_CHANNELS,)
+    assert 0.7 < strengths.min() < strengths.max() < 1.7
 
 
 def test_without_proposals_the_heat_gives_the_box():

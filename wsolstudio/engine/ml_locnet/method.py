@@ -1,13 +1,10 @@
 """`--method ml-locnet`: algorithm 1."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
-import torch.nn.functional as F
 from torch import Tensor, nn
 
-from wsolstudio.core.picture import Picture
-from wsolstudio.core.run import Settings
 from wsolstudio.engine.cotraining.bags import Objects
 from wsolstudio.engine.cotraining.rounds import Schedule
 from wsolstudio.engine.cotraining.view import Outputs, look, mean_outputs
@@ -15,15 +12,11 @@ from wsolstudio.engine.ml_locnet.refinement import as_one_view, new_retrained, n
 from wsolstudio.engine.ml_locnet.seeds import find_seeds
 from wsolstudio.engine.ml_locnet.two_stream import TwoStream, class_shares, train_two_stream
 from wsolstudio.engine.ml_locnet.views import OUTLOOKS
-from wsolstudio.engine.reader import Reader
+from wsolstudio.engine.reader import Links
 from wsolstudio.engine.regions.findings import Judgement
 from wsolstudio.engine.regions.method import RegionMethod
 from wsolstudio.engine.regions.pooling import Pools
 from wsolstudio.engine.regions.sample import Sample
-from wsolstudio.engine.workshop import Workshop
-
-OTHER_SCALES = (384, 1280)
-"""In patches, at the best quality."""
 
 
 class Heads(nn.Module):
@@ -36,22 +29,13 @@ class Heads(nn.Module):
 
 
 class MlLocNet(RegionMethod):
+    links_by_quality: ClassVar[Mapping[str, Sequence[Links]]] = {
+        **RegionMethod.links_by_quality,
+        "best": [Links("dinov2-s", "sam", patches) for patches in (768, 384, 1280)],
+    }
     training_seconds = 50.0
     further_objects = 0.5
     heads: Heads
-
-    def __init__(self, workshop: Workshop, settings: Settings, tags: Sequence[str]) -> None:
-        super().__init__(workshop, settings, tags)
-        scales = OTHER_SCALES if settings.quality == "best" else ()
-        self.readers += [Reader(workshop, replace(self.reader.links, patches=patches)) for patches in scales]
-
-    def features(self, picture: Picture) -> Tensor:
-        """The mean over the scales, on the grid of the proposals' masks."""
-        features = self.reader.features(picture)
-        for reader in self.readers[1:]:
-            maps = reader.features(picture).permute(2, 0, 1)[None]
-            features = features + F.interpolate(maps, features.shape[:2], mode="bilinear")[0].permute(1, 2, 0)
-        return features / len(self.readers)
 
     def describe(self, pools: Pools) -> Sequence[Tensor]:
         return [outlook.describe(pools) for outlook in OUTLOOKS]

@@ -13,7 +13,7 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Example, Finding
 from wsolstudio.engine.cotraining.bags import Objects
 from wsolstudio.engine.method import Method
-from wsolstudio.engine.reader import Links
+from wsolstudio.engine.reader import Links, aligned_features
 from wsolstudio.engine.regions.findings import Judgement, detections, located
 from wsolstudio.engine.regions.pooling import MOST_PROPOSALS, Pools
 from wsolstudio.engine.regions.projection import Projection
@@ -24,10 +24,10 @@ PROJECTION_PATCHES = 60_000
 
 
 class RegionMethod(Method):
-    links_by_quality: ClassVar[Mapping[str, Links]] = {
-        "fast": Links("dinov2-s", "segments"),
-        "balanced": Links("dinov2-s", "sam"),
-        "best": Links("dinov2-s", "sam"),
+    links_by_quality: ClassVar[Mapping[str, Sequence[Links]]] = {
+        "fast": [Links("dinov2-s", "segments")],
+        "balanced": [Links("dinov2-s", "sam")],
+        "best": [Links("dinov2-s", "sam")],
     }
     further_objects: ClassVar[float] = 1.0
     """A tag gets more than one box where others have a chance over this."""
@@ -56,7 +56,8 @@ class RegionMethod(Method):
         """(..., tags) from 0 to 1 for (..., channels) patches, each taken as a whole region."""
 
     def features(self, picture: Picture) -> Tensor:
-        return self.reader.features(picture)
+        """The mean over the scales."""
+        return torch.stack(aligned_features(self.readers, picture)).mean(0)
 
     def train(self, examples: Sequence[Example]) -> None:
         self.heads = self.fit(*self.gather(examples))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from wsolstudio.core.picture import Picture
-from wsolstudio.engine.reader import Reader, grid_shape
+from wsolstudio.engine.reader import Reader, aligned_features, grid_shape
 
 PHOTOS_FOR_STATISTICS = 200
 MOST_CHANNELS = 384
@@ -21,7 +21,7 @@ class Standard:
     mean: Tensor
     scale: Tensor
     axes: Tensor
-    """The leading principal axes of a backbone with too many channels; empty for any other."""
+    """They span the leading principal components of features with too many channels; empty for any others."""
 
     @classmethod
     def fit(cls, patches: Tensor) -> Standard:
@@ -30,7 +30,10 @@ class Standard:
             return cls(mean, scale, torch.zeros(0))
         scaled = (patches - mean) * scale
         variances, axes = (part[..., -MOST_CHANNELS:] for part in torch.linalg.eigh(scaled.T @ scaled / len(scaled)))
-        return cls(mean, scale, axes / variances.mean().clamp(min=1e-4).sqrt())
+        # Adam steps as far along every channel. On the principal axes themselves it would favour the faint ones, and
+        # find a part of each object in place of the whole.
+        turn = torch.linalg.qr(torch.randn(MOST_CHANNELS, MOST_CHANNELS, generator=torch.Generator().manual_seed(0))).Q
+        return cls(mean, scale, axes @ turn / variances.mean().clamp(min=1e-4).sqrt())
 
     def __call__(self, features: Tensor) -> Tensor:
         """(rows, columns, channels) of one photo."""
@@ -79,19 +82,23 @@ class Bank:
         return photos, self.patches[photos, places].float()
 
 
-def load_bank(reader: Reader, pictures: Sequence[Picture], tagged: Tensor) -> tuple[Bank, Standard]:
-    workshop = reader.workshop
-    some = pictures[:: max(len(pictures) // PHOTOS_FOR_STATISTICS, 1)]
-    standard = Standard.fit(torch.cat([reader.features(picture).flatten(0, 1)[::7].clone() for picture in some]))
+def joined_features(readers: Sequence[Reader], picture: Picture) -> Tensor:
+    return torch.cat(aligned_features(readers, picture), 2)
 
-    shapes = [grid_shape(picture, reader.links.patches) for picture in pictures]
+
+def load_bank(readers: Sequence[Reader], pictures: Sequence[Picture], tagged: Tensor) -> tuple[Bank, Standard]:
+    workshop = readers[0].workshop
+    some = pictures[:: max(len(pictures) // PHOTOS_FOR_STATISTICS, 1)]
+    standard = Standard.fit(torch.cat([joined_features(readers, one).flatten(0, 1)[::7].clone() for one in some]))
+
+    shapes = [grid_shape(picture, readers[0].links.patches) for picture in pictures]
     most = max(rows * columns for rows, columns in shapes)
     patches = torch.zeros(len(pictures), most, min(len(standard.mean), MOST_CHANNELS), dtype=torch.bfloat16)
     real, border = torch.zeros(2, len(pictures), most, dtype=torch.bool)
 
     def load(index: int) -> None:
         rows, columns = shapes[index]
-        patches[index, : rows * columns] = standard(reader.features(pictures[index])).flatten(0, 1)
+        patches[index, : rows * columns] = standard(joined_features(readers, pictures[index])).flatten(0, 1)
         real[index, : rows * columns] = border[index, : rows * columns] = True
         border[index, : rows * columns].view(rows, columns)[1:-1, 1:-1] = False
 

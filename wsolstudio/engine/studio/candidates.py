@@ -59,7 +59,8 @@ class Candidates:
 
     def own_looks(self, *which: Tensor) -> Tensor:
         """The looks in the mask, without those round it, of all candidates or of an index's."""
-        return self.looks.chunk(2, -1)[0][which].float()
+        summary_channels = self.layout.shape[2] // LAYOUT_CELLS**2
+        return self.looks[..., :-summary_channels][which].float()
 
     def __len__(self) -> int:
         return len(self.tags)

@@ -19,6 +19,7 @@ from wsolstudio.engine.method import Method
 from wsolstudio.engine.reader import NOTHING_READABLE, Links
 from wsolstudio.engine.regions.sample import as_shares, given_objects
 from wsolstudio.engine.studio import findings
+from wsolstudio.engine.studio.bank import joined_features
 from wsolstudio.engine.studio.candidates import CUE_WEIGHTS, Candidates, gather_candidates
 from wsolstudio.engine.studio.crowds import waived_cues
 from wsolstudio.engine.studio.fixes import Taste, as_bags, corrected_contrast, learn_taste
@@ -62,10 +63,10 @@ class Sight:
 
 
 class Studio(Method):
-    links_by_quality: ClassVar[Mapping[str, Links]] = {
-        "fast": Links("dinov2-s", "segments"),
-        "balanced": Links("dinov2-s", "sam"),
-        "best": Links("dinov2-b", "sam", patches=1024),
+    links_by_quality: ClassVar[Mapping[str, Sequence[Links]]] = {
+        "fast": [Links("dinov2-s", "segments")],
+        "balanced": [Links("dinov2-s", "sam")],
+        "best": [Links("dinov2-s", "sam"), Links("dinov2-b", "sam", patches=1024)],
     }
     gives_hints = True
     training_seconds = 45.0
@@ -77,7 +78,7 @@ class Studio(Method):
     def train(self, examples: Sequence[Example]) -> None:
         tagged = torch.tensor([[tag in (example.tags or ()) for tag in self.tags] for example in examples])
         pictures = [example.picture for example in examples]
-        self.phase_one = learn_phase_one(self.reader, pictures, tagged.float(), self.settings.seed)
+        self.phase_one = learn_phase_one(self.readers, pictures, tagged.float(), self.settings.seed)
         torch.manual_seed(self.settings.seed)  # Whether or not phase one came from the cache.
         self.non_objects = non_objects(self.tags, self.phase_one.tensors["symptoms"])
         given = given_objects(examples, self.tags, torch.device("cpu"))
@@ -167,7 +168,7 @@ class Studio(Method):
         self.rounds = [views]
 
     def _patches(self, picture: Picture) -> Tensor:
-        return self.phase_one.standard(self.reader.features(picture))
+        return self.phase_one.standard(joined_features(self.readers, picture))
 
     def _heat(self, patches: Tensor, tags: Tensor | slice) -> Tensor:
         return F.linear(patches, self.heat_weight[tags], self.heat_bias[tags]).permute(2, 0, 1)

@@ -18,7 +18,7 @@ from wsolstudio.engine.studio.heat import Contrast, measure_contrast
 from wsolstudio.engine.studio.non_objects import tag_symptoms
 from wsolstudio.engine.studio.telling import patch_logits, top_means, train_telling
 
-VERSION = 6
+VERSION = 7
 """Part of the cache's key: raise it with any change to what is learned here."""
 SUMMARY_CHANNELS = 32
 PRESENCE_PULL = 1.0
@@ -49,12 +49,12 @@ class PhaseOne:
         return (signs @ self.tensors["presence_weight"] + self.tensors["presence_bias"]).sigmoid()
 
 
-def learn_phase_one(reader: Reader, pictures: Sequence[Picture], tagged: Tensor, seed: int) -> PhaseOne:
-    photos = VERSION, seed, [reader.features_path(picture).name for picture in pictures]
+def learn_phase_one(readers: Sequence[Reader], pictures: Sequence[Picture], tagged: Tensor, seed: int) -> PhaseOne:
+    photos = VERSION, seed, [reader.features_path(picture).name for reader in readers for picture in pictures]
 
     def learn() -> dict[str, Tensor]:
-        monitor = reader.workshop.monitor
-        bank, standard = load_bank(reader, pictures, tagged)
+        monitor = readers[0].workshop.monitor
+        bank, standard = load_bank(readers, pictures, tagged)
         monitor.report("Learning the background")
         # It owes nothing to the tags, so it outlasts a change to them.
         behind = _cached(lambda: {"behind": backgroundness(bank)}, "studio background", photos)["behind"]
