@@ -24,7 +24,7 @@ from wsolstudio.core.metrics import Figures
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import QUALITIES, Finding, Settings
 from wsolstudio.engine import workshop
-from wsolstudio.engine.studio import candidates, crowds, look_alikes, method, views
+from wsolstudio.engine.studio import candidates, crowds, look_alikes, method, strangers, views
 from wsolstudio.imaging.pixels import read_pixels
 
 TARGETS = {
@@ -52,6 +52,7 @@ ABLATIONS = {
     "rounds two and three": [patch.object(views, "ROUNDS", 1)],
     "competition between tags": [patch.object(method, "compete", lambda heat, trusted: heat)],
     "telling look-alikes apart": [patch.object(look_alikes, "WEIGHT", 0.0)],
+    "finding strangers": [patch.object(strangers, "MOST_COST", 0.0)],
     "finding crowds": [patch.object(crowds, "FOR_THE_WHOLE", ())],
     "the heat's own regions": [
         patch.object(candidates, "HEAT_REGIONS", 1),

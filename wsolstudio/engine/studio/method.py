@@ -28,6 +28,7 @@ from wsolstudio.engine.studio.judging import SIGN_WEIGHTS, Judgement, calibrate,
 from wsolstudio.engine.studio.look_alikes import fold_of, learn_look_alikes
 from wsolstudio.engine.studio.non_objects import non_objects
 from wsolstudio.engine.studio.phase_one import PhaseOne, learn_phase_one
+from wsolstudio.engine.studio.strangers import learn_strangers
 from wsolstudio.engine.studio.views import new_views, opinions, sure_objects, train_views, usual_best, verdict
 
 SEEMS_PRESENT = 0.5
@@ -106,7 +107,9 @@ class Studio(Method):
         scores = priors + verdict(said[-1])
         objects, index = sure_objects(candidates, scores, usual_best(candidates, scores))
         folds = torch.tensor([fold_of(pictures[photo]) for photo in bag_photos])[objects.photos]
-        self.look_alikes = learn_look_alikes(objects, candidates.own_looks(objects.photos, index), folds, tagged)
+        looks = candidates.own_looks(objects.photos, index)
+        self.look_alikes = learn_look_alikes(objects, looks, folds, tagged)
+        self.strangers = learn_strangers(objects, looks, tagged)
         for photo, some in zip(photos, said.split([len(part) for part in parts], 2), strict=True):
             self._seen[pictures[photo].key] = replace(self._seen[pictures[photo].key], said=some)
         self.sign_weights = calibrate(*self._verdicts([examples[photo] for photo in photos]))
@@ -129,7 +132,7 @@ class Studio(Method):
             if not likely.any():
                 return findings.unboxed(example, faults)
             candidates, heat, said = candidates[likely], heat[likely], said[:, :, likely]
-        costs = self.look_alikes.costs(example.picture, candidates)
+        costs = self._costs(example.picture, candidates)
         judgement = judge(candidates, self.taste, said, self._barred(example, candidates), costs)
         chances = judgement.chances(self.sign_weights)
         if example.tags is None:
@@ -223,6 +226,9 @@ class Studio(Method):
     def _barred(self, example: Example, candidates: Candidates) -> Tensor:
         return self._decided(example, candidates, candidates.rects, rejected=True) > REJECTED_IOU
 
+    def _costs(self, picture: Picture, candidates: Candidates) -> Tensor:
+        return self.look_alikes.costs(picture, candidates) + self.strangers.costs(candidates)
+
     def _judge_freely(self, candidates: Candidates, costs: Tensor | float = 0.0) -> Judgement:
         said = opinions(self.rounds[-1:], candidates)
         return judge(candidates, self.taste, said, torch.zeros_like(candidates.present), costs)
@@ -232,7 +238,7 @@ class Studio(Method):
         signs, correct = [torch.zeros(0, len(SIGN_WEIGHTS))], [torch.zeros(0, dtype=torch.bool)]
         for example in examples:
             if example.decisions and (candidates := self._seen[example.picture.key].candidates):
-                judgement = self._judge_freely(candidates, self.look_alikes.costs(example.picture, candidates))
+                judgement = self._judge_freely(candidates, self._costs(example.picture, candidates))
                 on_object, on_rejected = (
                     self._decided(example, candidates, judgement.rects, no) for no in (False, True)
                 )
