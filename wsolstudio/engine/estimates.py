@@ -10,11 +10,11 @@ from wsolstudio.core.picture import Picture
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.run import Estimate, Settings
 from wsolstudio.engine.heads_file import method_class
-from wsolstudio.engine.reader import Links
 from wsolstudio.engine.sampling import TRAINING_PHOTOS
 from wsolstudio.engine.workshop import MOST_WORKERS, Workshop
 
 PHOTOS_CHECKED = 2000
+PATCHES_TIMED = 768  # A backbone's `seconds` are for so many.
 BYTES_A_VALUE = 0.55  # Four bits, and a share of the proposals.
 CHOOSING_SECONDS = 0.01
 FLOAT32_SLOWDOWN = 2.1
@@ -34,7 +34,7 @@ def estimate(pictures: Sequence[Picture], settings: Settings, project_id: str = 
     patches = {reader: photos * reader.links.patches for reader, photos in to_encode.items()}
     to_propose = lacking(lambda picture: method.reader.proposals_path(picture, method.gives_hints))
 
-    work = sum(reader.backbone.seconds * count / Links.patches for reader, count in patches.items())
+    work = sum(reader.backbone.seconds * count / PATCHES_TIMED for reader, count in patches.items())
     work += to_propose * method.reader.source.seconds
     work += method.training_seconds * (0.2 + 0.8 * min(len(pictures) / TRAINING_PHOTOS, 1))
     work += len(pictures) * CHOOSING_SECONDS

@@ -37,8 +37,8 @@ class Workshop:
         self.batch_size = batch_size(self.device)
         self.monitor = monitor or Monitor()
         self.project_id = project_id
-        self.recall: Callable[..., Any] = lru_cache(max(self.batch_size, MOST_WORKERS))(operator.call)
-        """A function's result for some arguments, remembered while a batch is worked on."""
+        self.recall: Callable[..., Any] = lru_cache(3 * max(self.batch_size, MOST_WORKERS))(operator.call)
+        """A function's result for some arguments, remembered while a batch is worked on at up to three scales."""
         self._models: dict[type[Model], Model] = {}
         self._unreadable: set[str] = set()
         self._loading = threading.Lock()

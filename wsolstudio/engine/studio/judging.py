@@ -57,7 +57,7 @@ class Judgement:
 
 
 def judge(candidates: Candidates, taste: Taste, said: Tensor, barred: Tensor, costs: Tensor | float) -> Judgement:
-    """`said` are the views' `opinions`, from which the look-alikes' `costs` are taken. The `barred` are not chosen."""
+    """`said` are the views' `opinions`, from which the `costs` are taken. The `barred` are not chosen."""
     priors = taste.priors(candidates).masked_fill(~candidates.present | barred, -torch.inf)
     opinion = verdict(said[-1]) - costs
     scores = priors + opinion

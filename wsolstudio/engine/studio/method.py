@@ -70,7 +70,7 @@ class Studio(Method):
         "best": [Links("dinov2-s", "sam"), Links("dinov2-b", "sam", patches=1024)],
     }
     gives_hints = True
-    training_seconds = 45.0
+    training_seconds = 50.0
 
     def __getstate__(self) -> dict[str, object]:
         """Another process sees its photos again, sooner than be sent every sight."""
@@ -109,7 +109,8 @@ class Studio(Method):
         folds = torch.tensor([fold_of(pictures[photo]) for photo in bag_photos])[objects.photos]
         looks = candidates.own_looks(objects.photos, index)
         self.look_alikes = learn_look_alikes(objects, looks, folds, tagged)
-        self.strangers = learn_strangers(objects, looks, tagged)
+        on_given = overlaps(candidates.rects[given.photos], given.rects[:, None]).argmax(1)
+        self.strangers = learn_strangers(objects, looks, given, candidates.own_looks(given.photos, on_given), tagged)
         for photo, some in zip(photos, said.split([len(part) for part in parts], 2), strict=True):
             self._seen[pictures[photo].key] = replace(self._seen[pictures[photo].key], said=some)
         self.sign_weights = calibrate(*self._verdicts([examples[photo] for photo in photos]))
@@ -132,8 +133,8 @@ class Studio(Method):
             if not likely.any():
                 return findings.unboxed(example, faults)
             candidates, heat, said = candidates[likely], heat[likely], said[:, :, likely]
-        costs = self._costs(example.picture, candidates)
-        judgement = judge(candidates, self.taste, said, self._barred(example, candidates), costs)
+        barred = self._barred(example, candidates)
+        judgement = judge(candidates, self.taste, said, barred, self._costs(example.picture, candidates, barred))
         chances = judgement.chances(self.sign_weights)
         if example.tags is None:
             chances = chances * sight.presence[candidates.tags, None]
@@ -226,8 +227,8 @@ class Studio(Method):
     def _barred(self, example: Example, candidates: Candidates) -> Tensor:
         return self._decided(example, candidates, candidates.rects, rejected=True) > REJECTED_IOU
 
-    def _costs(self, picture: Picture, candidates: Candidates) -> Tensor:
-        return self.look_alikes.costs(picture, candidates) + self.strangers.costs(candidates)
+    def _costs(self, picture: Picture, candidates: Candidates, barred: Tensor) -> Tensor:
+        return self.look_alikes.costs(picture, candidates) + self.strangers.costs(candidates, barred)
 
     def _judge_freely(self, candidates: Candidates, costs: Tensor | float = 0.0) -> Judgement:
         said = opinions(self.rounds[-1:], candidates)
@@ -238,7 +239,8 @@ class Studio(Method):
         signs, correct = [torch.zeros(0, len(SIGN_WEIGHTS))], [torch.zeros(0, dtype=torch.bool)]
         for example in examples:
             if example.decisions and (candidates := self._seen[example.picture.key].candidates):
-                judgement = self._judge_freely(candidates, self._costs(example.picture, candidates))
+                costs = self._costs(example.picture, candidates, self._barred(example, candidates))
+                judgement = self._judge_freely(candidates, costs)
                 on_object, on_rejected = (
                     self._decided(example, candidates, judgement.rects, no) for no in (False, True)
                 )

@@ -22,27 +22,32 @@ FEWEST_OBJECTS = 20
 
 @dataclass(frozen=True)
 class Strangers:
-    """Each tensor starts with (tags,)."""
-
-    usual_looks: Tensor
+    examples: Tensor
+    """(n, channels) unit vectors: each tag's usual looks, and those of each object that a person boxed."""
+    example_tags: Tensor
     median: Tensor
     spread: Tensor
     most_cost: Tensor
+    """(tags,) each. The first two are of how like its usual looks a tag's objects are."""
 
-    def costs(self, candidates: Candidates) -> Tensor:
-        """(bags, candidates), none for the least strange of a bag."""
+    def costs(self, candidates: Candidates, barred: Tensor) -> Tensor:
+        """(bags, candidates), none for the least strange of a bag that is not `barred`."""
         tags = candidates.tags
-        likeness = F.cosine_similarity(candidates.own_looks(), self.usual_looks[tags, None], 2)
+        cosines = F.normalize(candidates.own_looks(), dim=2) @ self.examples.T
+        likeness = cosines.masked_fill(self.example_tags != tags[:, None, None], -1).amax(2)
         strangeness = ramp((self.median[tags, None] - likeness) / self.spread[tags, None], *STRANGE)
-        least = strangeness.masked_fill(~candidates.present, 1).amin(1, keepdim=True)
+        least = strangeness.masked_fill(~candidates.present | barred, 1).amin(1, keepdim=True)
         return self.most_cost[tags, None] * (strangeness - least).clamp(min=0)
 
 
-def learn_strangers(objects: Objects, looks: Tensor, tagged: Tensor) -> Strangers:
-    """`looks` are those of the `objects`; `tagged` is (photos, tags)."""
+def learn_strangers(objects: Objects, looks: Tensor, given: Objects, given_looks: Tensor, tagged: Tensor) -> Strangers:
+    """Of the `objects` that were located and those that a person has `given`. `tagged` is (photos, tags)."""
     members = F.one_hot(objects.tags, tagged.shape[1]).bool()
     usual_looks = (members * objects.weights[:, None]).T @ F.normalize(looks, dim=1)
     likeness = F.cosine_similarity(looks, usual_looks[objects.tags])[:, None].where(members, torch.nan)
     lower, median = likeness.nanquantile(torch.tensor([0.25, 0.5]), 0).nan_to_num()
     most_cost = MOST_COST * ramp(tagged.float().mean(0), *EVERYWHERE) * (members.sum(0) >= FEWEST_OBJECTS)
-    return Strangers(usual_looks, median, (median - lower).clamp(min=0.02), most_cost)
+    matters = most_cost[given.tags] > 0
+    examples = F.normalize(torch.cat([usual_looks, given_looks[matters]]), dim=1)
+    example_tags = torch.cat([torch.arange(len(usual_looks)), given.tags[matters]])
+    return Strangers(examples, example_tags, median, (median - lower).clamp(min=0.02), most_cost)

@@ -21,8 +21,8 @@ DROPOUTS = (0.5, 0.5, 0.05)
 ROUNDS = 3
 STEPS = 150
 FEWEST_STEPS = 40
-BAGS_A_STEP = 8
-"""A large collection gets more steps than `STEPS`; a small one would learn its mistakes by heart."""
+STEPS_A_BAG = 1 / 8
+"""Where that is more than `STEPS`. With more, a small collection would learn its mistakes by heart."""
 SEEDS_A_BAG = 8
 SEED_REACH = 4.0
 TEACHING_WEIGHT = 3.0
@@ -60,7 +60,7 @@ def train_views(
 
     bags = _as_bags(candidates, tagged, device)
     seeds = _to(Objects.joined([locate(priors, slice(None)), given]), device)
-    steps = max(min(STEPS, FEWEST_STEPS + len(candidates)), len(candidates) // BAGS_A_STEP)
+    steps = max(min(STEPS, FEWEST_STEPS + len(candidates)), int(STEPS_A_BAG * len(candidates)))
     schedule = Schedule(rounds=ROUNDS, steps=steps, batch=256, positive_iou=0.6, regression=0)
     views = new_views([seen.shape[2] for seen in bags.inputs], tagged.shape[1])
     rounds = cotrain(list(views), bags, seeds, locate_by_views, schedule, monitor, favourites=favourites)

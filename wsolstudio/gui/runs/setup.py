@@ -49,7 +49,7 @@ class Setup(LivePanel):
         now = runner.settings
         self.method = choice(_named(METHODS), now.method)
         self.quality = choice(_named(QUALITIES), now.quality)
-        self.quality.setToolTip("Fast does without SAM. Best uses larger models and more pixels.")
+        self.quality.setToolTip("Fast does without SAM. Best adds a larger model that sees more pixels.")
         self.device = choice(_named(["auto", "cpu"]), now.device)
         self.backbone, self.proposals = _plugins(Kind.BACKBONE, now.backbone), _plugins(Kind.PROPOSALS, now.proposals)
         self.seed = number(0, 2**31 - 1, min(max(now.seed, 0), 2**31 - 1))
