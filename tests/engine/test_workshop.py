@@ -90,6 +90,28 @@ def test_a_crew_finds_what_one_process_finds_without_running_the_users_script_ag
         assert [box.rect for box in shared.boxes] == [pytest.approx(box.rect, abs=1) for box in own.boxes]
 
 
+INTERRUPTED_SCRIPT = """
+import os
+import signal
+import time
+from wsolstudio.engine.crew import Crew
+
+crew = Crew("cpu", [0], int)
+try:
+    os.killpg(0, signal.SIGINT)
+    time.sleep(60)
+except KeyboardInterrupt:
+    print(crew.share(abs)(-7))
+crew.dismiss()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no process groups.")
+def test_ctrl_c_while_a_crew_starts_reaches_only_the_jobs_own_process():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_SCRIPT], capture_output=True, text=True, process_group=0)
+    assert (done.stdout, done.stderr) == ("7\n", "")
+
+
 @pytest.mark.parametrize(
     ("free_gigabytes", "cores", "gpus"), [([79], 4, [0] * 4), ([7], 16, [0]), ([9, 3, 13], 16, [0, 2, 0, 2, 2])]
 )

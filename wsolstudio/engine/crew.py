@@ -62,7 +62,8 @@ class Crew:
         self._hands = [ProcessPoolExecutor(1, context, _begin, (device, number, equip)) for number in numbers]
         self._free: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
         # A new process would run the user's script again, from the top, if it were told of it.
-        with _changed(sys.modules, {"__main__": ModuleType("__main__")}), _changed(os.environ, ONE_THREAD):
+        no_script = _changed(sys.modules, {"__main__": ModuleType("__main__")})
+        with no_script, _changed(os.environ, ONE_THREAD), _interrupts_held():
             self.tell(int)
         for hand in self._hands:
             self._free.put(hand)
@@ -105,6 +106,19 @@ def _changed(mapping: MutableMapping[str, Any], changes: Mapping[str, Any]) -> I
         mapping.update(before)
         for name in changes.keys() - before.keys():
             del mapping[name]
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A new process inherits this, so Ctrl-C cannot reach it in the seconds before `_begin`."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
