@@ -73,7 +73,12 @@ class Bank:
 
     def respond(self, photos: slice | Tensor, weights: Tensor) -> Tensor:
         """(photos, filters, patches) dot products with (filters, channels) weights."""
-        return (self.patches[photos].to(self.dtype) @ weights.T.to(self.dtype)).mT.float()
+        weights = weights.to(self.dtype)
+        if not self.patches.is_cpu:
+            return (weights @ self.patches[photos].to(self.dtype).mT).float()
+        # One photo stays in the processor's cache, which is twice as fast.
+        numbers = torch.arange(len(self.patches))[photos].tolist()
+        return torch.stack([weights @ self.patches[number].to(self.dtype).T for number in numbers]).float()
 
     def sample(self, count: int) -> tuple[Tensor, Tensor]:
         """The photos of some patches at random, and those patches."""

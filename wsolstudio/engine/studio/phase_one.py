@@ -18,7 +18,7 @@ from wsolstudio.engine.studio.heat import Contrast, measure_contrast
 from wsolstudio.engine.studio.non_objects import tag_symptoms
 from wsolstudio.engine.studio.telling import patch_logits, top_means, train_telling
 
-VERSION = 7
+VERSION = 8
 """Part of the cache's key: raise it with any change to what is learned here."""
 SUMMARY_CHANNELS = 32
 PRESENCE_PULL = 1.0
