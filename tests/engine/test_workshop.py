@@ -96,6 +96,7 @@ import signal
 import time
 from wsolstudio.engine.crew import Crew
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts background jobs with it ignored.
 crew = Crew("cpu", [0], int)
 try:
     os.killpg(0, signal.SIGINT)
