@@ -133,7 +133,7 @@ def _compare_with_bare_models(bench: Bench, job: Job) -> None:
 
 def _run_again(bench: Bench, job: Job) -> None:
     """On a copy of the project and its cache, so that what is kept is what the whole job left."""
-    folder = bench.scratch / job.quality
+    folder = bench.scratch / job.quality / "again"
     project, cache = shutil.copytree(job.folder / "project", folder / "project"), folder / "cache"
     use_cache(cache, starting_from=job.folder / "cache")
 
