@@ -38,7 +38,7 @@ class Answers:
         logits = logits.flatten(0, 1)
         masks = logits > 0
         # A mask is stable if moving the cut hardly changes it.
-        inner, outer = ((logits > cut).view(torch.uint8).sum((1, 2), dtype=torch.int32) for cut in (1, -1))
+        inner, outer = ((logits > cut).view(torch.uint8).sum((1, 2), dtype=torch.int16) for cut in (1, -1))
         parts = masks, mask_rects(masks), ious.flatten() * inner / outer.clamp(min=1)
         masks, rects, scores = (part.to("cpu", non_blocking=part.is_cuda) for part in parts)
         return cls(masks, rects, scores, wholeness)
