@@ -70,7 +70,7 @@ def bare_passes(project: Path, device: str) -> dict[str, float]:
     }
     with ExitStack() as stack:
         spies = {name: stack.enter_context(_spy(*network)) for name, network in networks.items()}
-        method.reader.cache_features([example.picture for example in examples])
+        method.cache_features([example.picture for example in examples])
         list(method.go_through(examples, bool, "Finding proposals"))
     calls = {
         name: [partial(spy.side_effect, *call.args, **call.kwargs) for call in spy.call_args_list]

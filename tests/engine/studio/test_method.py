@@ -55,6 +55,11 @@ def localize(tmp_path):
     return run
 
 
+@pytest.fixture
+def detected(examples, tmp_path):
+    return lambda: [one.boxes for one in chain.detect([examples[0].picture], tmp_path / "heads", "cpu", Monitor())]
+
+
 def figures(findings, known):
     return score_boxes((findings[one.key].boxes, boxes) for one, boxes in known.items() if one.key in findings).overall
 
@@ -93,10 +98,7 @@ def test_twenty_photos_are_enough_to_box_every_object(localize, examples, known,
         assert all(iou(one.rect, other.rect) < 0.5 for one, other in combinations(sure, 2) if one.tag == other.tag)
 
 
-def test_heads_as_the_first_release_saved_them_still_detect(localize, examples, tmp_path, monkeypatch):
-    def detected():
-        return [finding.boxes for finding in chain.detect([examples[0].picture], tmp_path / "heads", "cpu", Monitor())]
-
+def test_heads_as_the_first_release_saved_them_still_detect(localize, detected, examples, tmp_path, monkeypatch):
     monkeypatch.setattr(crowds, "FOR_THE_WHOLE", ())
     localize(examples)
     expected = detected()
@@ -122,10 +124,7 @@ def test_best_adds_a_larger_backbone_to_what_balanced_cached(localize, examples,
     )
 
 
-def test_best_heads_of_the_first_release_detect_with_its_backbone(localize, examples, tmp_path, monkeypatch):
-    def detected():
-        return [finding.boxes for finding in chain.detect([examples[0].picture], tmp_path / "heads", "cpu", Monitor())]
-
+def test_best_heads_of_the_first_release_detect_with_its_backbone(localize, detected, examples, tmp_path, monkeypatch):
     with monkeypatch.context() as then:
         then.setitem(Studio.links_by_quality, "best", [Links("dinov2-b", "sam", patches=1024)])
         localize(examples[:2], BEST)

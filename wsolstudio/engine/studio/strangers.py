@@ -33,6 +33,8 @@ class Strangers:
     def costs(self, candidates: Candidates, barred: Tensor) -> Tensor:
         """(bags, candidates), none for the least strange of a bag that is not `barred`."""
         tags = candidates.tags
+        if not self.most_cost[tags].any():
+            return torch.zeros(candidates.present.shape)
         cosines = F.normalize(candidates.own_looks(), dim=2) @ self.examples.T
         likeness = cosines.masked_fill(self.example_tags != tags[:, None, None], -1).amax(2)
         strangeness = ramp((self.median[tags, None] - likeness) / self.spread[tags, None], *STRANGE)
