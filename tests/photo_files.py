@@ -68,7 +68,7 @@ def with_iptc(jpeg, *keywords):
     return with_segment(jpeg, 0xED, b"Photoshop 3.0\x008BIM\x04\x04\0\0" + struct.pack(">I", len(records)) + records)
 
 
-def save_dng(path, seed=0, orientation=1, packet=None):
+def save_dng(path, seed=0, orientation=1, packet=None, time=None):
     """A Bayer mosaic of `marked`."""
     mosaic = np.asarray(marked(seed).convert("L"), dtype=np.uint16) ** 2
     tags = TiffImagePlugin.ImageFileDirectory_v2()
@@ -82,6 +82,7 @@ def save_dng(path, seed=0, orientation=1, packet=None):
         (50706, 1, b"\1\4\0\0"),
         (50721, 10, identity),
         *([(700, 1, packet)] if packet else []),
+        *([(306, 2, time)] if time else []),
     ):
         tags.tagtype[tag], tags[tag] = kind, value
     stream = io.BytesIO()

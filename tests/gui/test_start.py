@@ -19,6 +19,7 @@ from tests.gui.support import (
     type_into,
     wait_until,
 )
+from tests.photo_files import save, save_dng
 from wsolstudio.core.tag import Role
 from wsolstudio.gui.start.import_dialog import ImportDialog
 from wsolstudio.gui.start.places import new_project_place
@@ -227,3 +228,14 @@ def test_a_recent_project_opens_once_where_a_click_also_activates(window, worksp
     window.start_page.recent.setStyleSheet("QTreeWidget { activate-on-singleclick: 1 }")
     click_row(window.start_page.recent, 0)
     assert len(opened) == 1
+
+
+def test_adding_a_folder_again_keeps_a_raw_that_has_gained_a_jpeg(window, workspace, tmp_path):
+    project, folder = workspace.session.project, save_dng(tmp_path / "shoot/cat/a.dng").parents[1]
+    project.import_photos(folder)
+    save(folder / "cat/a.jpg")
+    adding = ImportDialog(window, folder, project)
+    adding.open()
+    click(adding.confirm)
+    wait_until(lambda: not window.findChild(ImportDialog))
+    assert len(project.photos) == PHOTOS + 1 and not project.photos.find("cat/a.dng").missing

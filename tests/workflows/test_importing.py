@@ -413,3 +413,87 @@ def test_a_label_empty_in_annotations_is_an_object_only_if_it_has_a_box(pets, tm
 def test_a_table_that_was_found_and_gives_no_tags_is_named(tmp_path, rows, cause):
     (collection(tmp_path / "trip", "a.jpg", "b.jpg") / "tags.csv").write_text(f"file,tags\n{rows}")
     assert any("tags.csv" in note and cause in note for note in scan(tmp_path / "trip").notes)
+
+
+def test_folder_tags_stay_when_annotations_or_keywords_appear(store, pets):
+    import_photos(store, pets)
+    before = tags_of(store)
+    for name in ("cat/a.xmp", "cat/b.xmp"):
+        (pets / name).write_bytes(xmp(subject=["cute"]))
+    import_again(store)
+    assert tags_of(store) == before
+    names = "a.jpg", "b.jpg", "c.jpg"
+    boxes = coco(pets / "boxes.json", {"category_id": 2}, {"category_id": 2, "image_id": 2}, names=names)
+    import_photos(store, pets, ImportOptions(boxes=boxes))
+    assert tags_of(store) == before and not store.photos.find("dog/c.jpg").empty
+
+
+def test_the_first_folder_level_can_be_chosen_again(store, tmp_path):
+    folder = collection(tmp_path / "trip", "cat/may/a.jpg", "dog/june/b.jpg")
+    for level, tag in ((2, "may"), (None, "may"), (1, "cat"), (None, "cat")):
+        import_photos(store, folder, ImportOptions(folder_level=level))
+        assert tags_of(store)["cat/may/a.jpg"] == [tag]
+
+
+@pytest.mark.parametrize(("table_stays", "names"), [(False, "21"), (True, "xy")])
+def test_photos_renamed_in_place_keep_their_own_tags(store, tmp_path, table_stays, names):
+    folder = collection(tmp_path / "flat", "1.jpg", "2.jpg")
+    (table := tmp_path / "t.csv").write_text("1.jpg,lion\n2.jpg,lynx\n")
+    import_photos(store, folder, ImportOptions(tags=table))
+    if not table_stays:
+        table.unlink()
+    aside = [(folder / f"{number}.jpg").rename(folder / str(number)) for number in (1, 2)]
+    for path, name in zip(aside, names, strict=True):
+        path.rename(folder / f"{name}.jpg")
+    assert len(import_again(store)) == 1
+    assert tags_of(store) == {f"{names[0]}.jpg": ["lion"], f"{names[1]}.jpg": ["lynx"]}
+
+
+def test_a_photo_in_common_does_not_make_an_unplugged_drive_missing(store, pets, tmp_path):
+    other = tmp_path / "other"
+    for seed in (11, 12):
+        save(other / f"fox/{seed}.jpg", seed)
+    shutil.copy(pets / "cat/a.jpg", other / "fox/copy.jpg")
+    for folder in (pets, other):
+        import_photos(store, folder)
+    before = list(store.photos)
+    shutil.rmtree(pets)
+    import_again(store)
+    assert list(store.photos) == before
+
+
+def test_each_coco_file_adds_its_tags_boxes_and_another_version_is_named(store, tmp_path):
+    photos, notes = collection(tmp_path / "flat", "a.jpg", "b.jpg"), []
+    (folder := tmp_path / "boxes").mkdir()
+    coco(folder / "1.json", {"category_id": 1})
+    coco(folder / "2.json", {"category_id": 1}, {"category_id": 2}, {"category_id": 2, "image_id": 2})
+    coco(folder / "3.json", {"category_id": 1, "bbox": [2, 2, 29, 38]})
+    import_photos(store, photos, ImportOptions(boxes=folder), Monitor(on_note=notes.append))
+    assert [sorted((box.tag, box.rect) for box in photo.boxes) for photo in store.photos] == [
+        [("Cat", RECT), ("zebra", RECT)],
+        [("Cat", RECT)],
+    ]
+    [note] = notes
+    assert "3.json" in note and "a.jpg" in note
+
+
+@pytest.mark.parametrize("inner", ["data", "images"])
+def test_a_splits_coco_file_finds_its_photos_one_folder_down(store, tmp_path, inner):
+    folder = collection(tmp_path / "set", f"train/{inner}/a.jpg", f"val/{inner}/a.jpg")
+    for category, split in enumerate(("train", "val"), 1):
+        coco(folder / split / "labels.json", {"category_id": category}, names=["a.jpg"])
+    import_photos(store, folder)
+    assert [(photo.split, photo.tags) for photo in store.photos] == [("train", ("zebra",)), ("val", ("Cat",))]
+
+
+@pytest.mark.parametrize("lists", ["{}.txt", "autosplit_{}.txt"])
+def test_a_yolo_split_in_lists_is_kept(store, tmp_path, lists):
+    folder = collection(tmp_path / "set", *(f"images/{name}.jpg" for name in "abc"))
+    (folder / "labels").mkdir()
+    for name in "abc":
+        (folder / f"labels/{name}.txt").write_text("0 0.5 0.5 0.5 0.5\n")
+    (folder / "obj.names").write_text("ant\n")
+    (folder / lists.format("train")).write_text("./images/a.jpg\r\n./images/b.jpg\r\n")
+    (folder / lists.format("val")).write_text("/elsewhere/set/images/b.jpg\n\n")
+    import_photos(store, folder)
+    assert [photo.split for photo in store.photos] == ["train", "val", None]

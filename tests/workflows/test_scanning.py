@@ -55,7 +55,7 @@ def test_the_user_can_choose_again_without_the_files(tmp_path):
         ("unsorted", Role.IGNORED, True),
     ]
     plan = replan(plan, replace(plan.options, roles={"DEER": Role.IGNORED}))
-    assert (plan.tags[0].role, plan.tags[0].chosen) == (Role.IGNORED, True)
+    assert (plan.tags[0].role, plan.tags[0].reason) == (Role.IGNORED, "")
     assert replan(plan, ImportOptions(tag_source=TagSource.NONE)).untagged_count == 3
 
 
@@ -222,3 +222,42 @@ def test_a_live_photo_is_its_still(tmp_path):
     plan = scan(tmp_path)
     assert tags_of(plan) == {"IMG_1.JPG": ["cat"], "IMG_2.MOV": []}
     assert "IMG_1.MOV" in plan.notes[0]
+
+
+@pytest.mark.parametrize(("heading", "source"), [("species", TagSource.TABLE), ("camera", TagSource.FOLDERS)])
+def test_a_table_that_says_it_holds_tags_goes_before_folders(tmp_path, heading, source):
+    collection(tmp_path, "site1/may/a.jpg", "site2/june/b.jpg")
+    (tmp_path / "t.csv").write_text(f"file,{heading}\na.jpg,fox\nb.jpg,owl\n")
+    assert scan(tmp_path).tag_source is source
+    assert tags_of(scan(tmp_path, ImportOptions(folder_level=2)))["site1/may/a.jpg"] == ["may"]
+
+
+def test_other_tables_are_named_and_a_sample_submission_is_not_read(tmp_path):
+    collection(tmp_path, *(f"{name}.jpg" for name in "abcdef"))
+    for name, photos in (("train", "ab"), ("val", "c"), ("sample_submission", "def")):
+        (tmp_path / f"{name}.csv").write_text("file,label\n" + "".join(f"{photo}.jpg,fox\n" for photo in photos))
+    plan = scan(tmp_path)
+    [note] = plan.notes
+    assert plan.tags_path.name == "train.csv" and "1 more file" in note and "val.csv" in note
+
+
+@pytest.mark.parametrize("other", ["kfold", "is_valid", "blurry"])
+def test_numbered_classes_beside_another_column_of_numbers(tmp_path, other):
+    collection(tmp_path, "a.jpg", "b.jpg", "c.jpg")
+    (tmp_path / "t.csv").write_text(f"image,label,{other}\na.jpg,0,0\nb.jpg,1,1\nc.jpg,2,0\n")
+    assert tags_of(scan(tmp_path)) == {"a.jpg": ["0"], "b.jpg": ["1"], "c.jpg": ["2"]}
+
+
+def test_the_folder_round_the_splits_is_no_tag_of_unsorted_test_photos(tmp_path):
+    collection(tmp_path, "pets/train/cat/a.jpg", "pets/train/dog/b.jpg", "pets/test/c.jpg")
+    assert tags_of(scan(tmp_path)) == {
+        "pets/train/cat/a.jpg": ["cat"],
+        "pets/train/dog/b.jpg": ["dog"],
+        "pets/test/c.jpg": [],
+    }
+
+
+def test_a_raws_time_is_asked_of_libraw_where_its_exif_does_not_give_it(tmp_path):
+    save_dng(tmp_path / "a.dng", time="2020:01:01 00:00:07")
+    save_dng(tmp_path / "b.dng", 1)
+    assert [each.records[0].taken for each in scan(tmp_path).survey.sightings] == [1_577_836_807, None]

@@ -104,3 +104,10 @@ def test_a_given_split_is_kept_and_its_faults_are_reported(tmp_path):
         "The test split has no photo of: dog.",
         "The collection's own split, which is kept, divides 1 group of related photos.",
     ]
+
+
+def test_a_fixed_cameras_frames_stay_together_however_many():
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(200, 64))
+    vectors[:60] = vectors[0] + 0.05 * random.normal(size=(60, 64))
+    assert grouped(signed(vectors)) == [list(range(60))]

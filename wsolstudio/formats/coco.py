@@ -4,13 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.progress import Monitor
-from wsolstudio.core.wording import counted
+from wsolstudio.core.wording import counted, some_of
 from wsolstudio.extensions.exporter import Dataset, ExportedPhoto
 from wsolstudio.formats.annotated import AnnotatedPhoto, Annotations
 from wsolstudio.formats.annotation_files import (
@@ -22,6 +22,7 @@ from wsolstudio.formats.annotation_files import (
     number,
     size_or_none,
     tag_named,
+    tags_of,
 )
 from wsolstudio.formats.manifest import MANIFEST
 from wsolstudio.formats.outlines import Outline, Polygons, mask_record, read_segmentation
@@ -98,10 +99,34 @@ def read_coco(files: AnnotationFiles) -> Annotations:
     # Files with a side come first: another, such as trainval, may repeat their photos.
     for file in sorted(contents, key=lambda file: sides[file] is None):
         notes += contents[file].notes
+        overruled = []
         for photo in contents[file].photos:
-            photos.setdefault(photo.names[0], replace(photo, split=sides[file]))
+            name = photo.names[0]
+            photos[name] = _joined(photos[name], photo) if name in photos else replace(photo, split=sides[file])
+            if not set(photo.stated_boxes) <= set(photos[name].stated_boxes):
+                overruled.append(name)
+        if overruled:
+            notes.append(f"Skipped boxes in {file.name} that another file has otherwise: {some_of(overruled)}.")
     classes = dict.fromkeys(tag for content in contents.values() for tag in content.classes)
     return Annotations("COCO", tuple(photos.values()), tuple(classes), tuple(notes))
+
+
+def _joined(first: AnnotatedPhoto, later: AnnotatedPhoto) -> AnnotatedPhoto:
+    """Each file may box other tags. Two that box the same tag are two versions, and would give each object twice."""
+    size = first.stated_size if first.stated_boxes else later.stated_size
+    done = tags_of(first.stated_boxes)
+    new = [box.tag not in done and later.stated_size == size for box in later.stated_boxes]
+    boxes = (*first.stated_boxes, *compress(later.stated_boxes, new))
+    tags = tuple(dict.fromkeys((*first.tags, *later.tags)))
+    return replace(
+        first,
+        tags=tags,
+        boxed=(first.boxed or later.boxed) and len(tags) == len(tags_of(boxes)),
+        stated_boxes=boxes,
+        stated_size=size,
+        outlines=(*first.outlines, *compress(later.outlines, new)),
+        stated_areas=(*first.stated_areas, *compress(later.stated_areas, new)),
+    )
 
 
 def _read_file(file: Path, files: AnnotationFiles) -> Annotations:
@@ -119,10 +144,10 @@ def _read_file(file: Path, files: AnnotationFiles) -> Annotations:
     for id_, image in images.items():
         ids_by_name[str(image.get("file_name") or image.get("coco_url") or id_)].append(id_)
 
-    photos, notes = [], []
+    photos, notes, prefixes = [], [], _prefixes(file, files)
     for name, ids in ids_by_name.items():
         try:
-            photos.append(_read_photo(images[ids[0]], [i for id_ in ids for i in items[id_]], classes, file, files))
+            photos.append(_read_photo(images[ids[0]], [i for id_ in ids for i in items[id_]], classes, prefixes))
         except Malformed as error:
             notes.append(f"Skipped {name[:200]} in {file.name}: {error}.")
     _refuse_corners(photos)
@@ -173,8 +198,16 @@ def _id(value: object) -> str:
     return str(value).removesuffix(".0")
 
 
+def _prefixes(file: Path, files: AnnotationFiles) -> list[str]:
+    """Where the file's photos may be. Each split's folder may have its own file, and its own 1.jpg."""
+    folder = file.parent.parent if file.parent.name.lower() == "annotations" else file.parent
+    if files.root.is_relative_to(folder):
+        return [""]
+    return [f"{files.name_of(place)}/" for place in (folder, folder / "images", folder / "data") if place.is_dir()]
+
+
 def _read_photo(
-    image: Record, items: Iterable[Record], classes: dict[str, str], file: Path, files: AnnotationFiles
+    image: Record, items: Iterable[Record], classes: dict[str, str], prefixes: Iterable[str]
 ) -> AnnotatedPhoto:
     name = image.get("file_name") or image.get("coco_url")
     if not isinstance(name, str):
@@ -190,11 +223,8 @@ def _read_photo(
             boxes.append(box)
             outlines.append(item.get("segmentation"))
             areas.append(_read_area(item))
-    # Each split's folder may have its own file, and its own 1.jpg.
-    folder = file.parent.parent if file.parent.name.lower() == "annotations" else file.parent
-    prefix = "" if files.root.is_relative_to(folder) else f"{files.name_of(folder)}/"
     return AnnotatedPhoto(
-        (prefix + name,),
+        tuple(prefix + name for prefix in prefixes),
         tuple(dict.fromkeys(tags)),
         boxed=len(boxes) == len(tags),
         stated_boxes=tuple(boxes),

@@ -35,15 +35,21 @@ def place_folders(folders: Iterable[str]) -> dict[str, Placing]:
             children[parts[:depth]].add(part)
     among_tags = {parent for parent, names in children.items() if _are_tags(names)}
 
-    def place(parts: tuple[str, ...]) -> Placing:
+    def cut(parts: tuple[str, ...]) -> tuple[tuple[str, ...], str | None, tuple[str, ...]]:
+        """What is above the split's folder, the split, and the levels below it."""
         for depth, part in enumerate(parts):
             split = split_named(part)
             if split and not (tag_key(part) == "train" and parts[:depth] in among_tags):
-                # Both train/cat and cat/train are in use.
-                return Placing(_levels(parts[depth + 1 :]) or _levels(parts[:depth]), split)
-        return Placing(_levels(parts), None)
+                return parts[:depth], split, _levels(parts[depth + 1 :])
+        return (), None, _levels(parts)
 
-    return {folder: place(parts) for folder, parts in paths.items()}
+    cuts = {folder: cut(parts) for folder, parts in paths.items()}
+    # Both train/cat and cat/train are in use. Beside pets/train/cat, the photos in pets/test have no tag.
+    wrappers = {above for above, _, below in cuts.values() if below}
+    return {
+        folder: Placing(below if above in wrappers else _levels(above), split)
+        for folder, (above, split, below) in cuts.items()
+    }
 
 
 def folder_tag(folder: str, decoder: Decoder) -> str:

@@ -16,7 +16,7 @@ _TAGS = (
 )
 _DETAIL = re.compile(
     r"(image|img|file|row)?(id|index|no|nr|number|width|height|size|url)|unnamed\d*|[xy](min|max|[012])?|[wh]|date|time"
-    r"|datetime|notes?|comments?|remarks?|description|count|total|score|confidence|rating|fold"
+    r"|datetime|notes?|comments?|remarks?|description|count|total|score|confidence|rating|k?fold"
 )
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 
@@ -64,4 +64,4 @@ def is_number(cell: str) -> bool:
 
 def is_numbering(heading: str) -> bool:
     """Its cells may all be 0 or 1 in a short table, yet it is never a tag."""
-    return bool(re.fullmatch(r"id|index|no|nr|unnamed\d*|total|fold|", _plain(heading))) and heading.isascii()
+    return bool(re.fullmatch(r"id|index|no|nr|unnamed\d*|total|k?fold|", _plain(heading))) and heading.isascii()

@@ -29,6 +29,8 @@ class TableEntry:
 class Table:
     entries: list[TableEntry]
     notes: list[str]
+    headed: bool
+    """A heading says that it holds tags, and not some other facts about the photos."""
 
 
 def read_table(path: Path, index: NameIndex, decoder: Decoder, split_on_spaces: bool = False) -> Table:
@@ -66,7 +68,7 @@ def read_table(path: Path, index: NameIndex, decoder: Decoder, split_on_spaces: 
         notes.append(f"The tags in {path.name} may be separated by spaces. If so, import with splitting on spaces.")
     if joined := [tag for tag in tags if {tag} != set(re.split(r" ?[/+&,] ?| and ", tag)) <= tags]:
         notes.append(f"{min(joined)!r} in {path.name} is read as one tag. If it is several, separate them with ';'.")
-    return Table(entries, notes)
+    return Table(entries, notes, any(headings.tag_rank(titles[column]) for column in lists))
 
 
 def _gather_spilled_lists(grid: Grid) -> Iterable[Row]:
@@ -105,7 +107,11 @@ def _choose_columns(path: Path, titles: dict[int, str], values: dict[int, Counte
         counts = _share(cells, lambda cell: flag(cell) is not None) > 0.5 and any(flag(c) is False for c in cells)
         return (counts or _share(cells, is_plain_flag) > 0.5) and not headings.is_detail(titles[column])
 
-    flags = [at for at in values if titles[at] and not headings.is_numbering(titles[at]) and is_flags(at)]
+    def is_class_numbers(column: int) -> bool:
+        return headings.surely_tags(titles[column]) and _share(values[column], is_plain_flag) < 1
+
+    usable = [at for at in values if titles[at] and not headings.is_numbering(titles[at])]
+    flags = [at for at in usable if is_flags(at) and not is_class_numbers(at)]
     named = [at for at in values if headings.tag_rank(titles[at]) and (at not in flags or len(flags) == 1)]
     if named:
         worth = {at: (_share(values[at], headings.is_number) < 1, headings.tag_rank(titles[at])) for at in named}

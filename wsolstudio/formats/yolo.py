@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -23,6 +23,7 @@ from wsolstudio.formats.annotation_files import (
     tag_named,
     tags_of,
 )
+from wsolstudio.formats.names import NameIndex
 from wsolstudio.formats.outlines import Outline, read_segmentation
 from wsolstudio.formats.text import Decoder, write_lines
 
@@ -144,12 +145,28 @@ def read_yolo(files: AnnotationFiles) -> Annotations:
     notes: list[str] = []
     photos = files.read_each(labels, read, notes)
     sides = files.sides({file.parent for file in photos})
+    listed = _listed_sides(files, set(texts) - set(labels), photos.values(), notes)
     return Annotations(
         "YOLO",
-        tuple(replace(photo, split=sides[file.parent]) for file, photo in photos.items()),
+        tuple(replace(photo, split=sides[file.parent] or listed.get(photo.names[0])) for file, photo in photos.items()),
         tuple(tag for _, tag in sorted(named[class_file].items())),
         tuple(notes),
     )
+
+
+def _listed_sides(
+    files: AnnotationFiles, texts: Iterable[Path], photos: Iterable[AnnotatedPhoto], notes: list[str]
+) -> dict[str, str]:
+    """By photo name, from lists of pictures such as Darknet's train.txt and Ultralytics' autosplit_val.txt."""
+    lists = {file: side for file in sorted(texts) if (side := side_in(file.name))}
+    if len(set(lists.values())) < 2:  # CVAT lists every picture in a train.txt.
+        return {}
+    index = NameIndex(photo.names[0] for photo in photos)
+    contents = files.read_each(lists, lambda file: files.decoder.read(file, MAX_FILE_BYTES), notes)
+    # Train goes first, so that a picture on two lists is not trained on.
+    in_turn = sorted(contents, key=lambda file: lists[file] != "train")
+    found = {file: index.resolve(filter(str.strip, contents[file].splitlines())) for file in in_turn}
+    return {names[0]: lists[file] for file in found for names in found[file].values() if len(names) == 1}
 
 
 def _starts_with_a_word(file: Path) -> bool:

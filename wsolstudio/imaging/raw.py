@@ -1,6 +1,7 @@
 """Camera RAW files, through LibRaw."""
 
 import hashlib
+from calendar import timegm
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,6 +37,13 @@ def describe_raw(path: Path) -> tuple[bytes, int, int]:
     else:
         width = int(width * sizes.pixel_aspect + 0.5)
     return (digest.digest(), height, width) if sizes.flip & 4 else (digest.digest(), width, height)
+
+
+def raw_taken(path: Path) -> float | None:
+    """As `Metadata.taken`, also where the EXIF is not laid out as TIFF's: in CR3, RAF, ORF, RW2 and CRW."""
+    with _opened(path) as raw:
+        taken = raw.other.timestamp
+    return float(timegm(taken.timetuple())) if taken and taken.year > 1970 else None
 
 
 def develop_raw(path: Path, at_least: int | None) -> NDArray[np.uint8]:

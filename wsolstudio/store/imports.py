@@ -5,6 +5,8 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +68,7 @@ class Imports:
             added = db.value("SELECT count(*) FROM photos") - photo_count
             changed = self._replace_files(source_id, records, photo_ids, words, keep)
             derived.mark_stale(db, photo_ids.values())
-            self._look_for_moves(source_id)
+            self._look_for_moves(source_id, set(photo_ids.values()))
             self._choose_files()
             missing = db.column(
                 "SELECT DISTINCT name FROM photos WHERE absence = 'missing' AND id IN stale ORDER BY name"
@@ -171,12 +173,12 @@ class Imports:
         before = db.rows(
             "SELECT name, frame, photo_id, size, mtime_ns, word_ids, split FROM files WHERE source_id = ?", [source_id]
         )
-        said_before = {row[0]: row[5:] for row in before}
+        said_before = {(row[0], row[2]): row[5:] for row in before}
         files: dict[tuple[bytes, int], tuple[Any, ...]] = {}
         for record in records:
             name, frame, photo_id = os.fsencode(record.name), record.picture.frame, photo_ids[record.picture.key]
             if record.tags is None:
-                word_ids, split = said_before.get(name) or self._said_of(photo_id)
+                word_ids, split = said_before.get((name, photo_id)) or self._said_of(photo_id)
             else:
                 word_ids, split = id_list(words[tag] for tag in record.tags), None
             row = (photo_id, record.size, record.mtime_ns, word_ids, record.split or split, False)
@@ -220,15 +222,23 @@ class Imports:
                         "DELETE FROM files WHERE (photo_id, source_id, name) = (?, ?, ?)", [photo_id, other, other_name]
                     )
 
-    def _look_for_moves(self, source_id: int) -> None:
+    def _look_for_moves(self, source_id: int, photo_ids: set[int]) -> None:
         """A folder that shares photos with this one may be its old place, so see which of its files are left."""
         rows = self._db.rows(
             """SELECT source_id, name, frame, photo_id, root FROM files JOIN sources ON id = source_id
             WHERE NOT missing
-            AND source_id IN (SELECT source_id FROM files WHERE source_id != ? AND photo_id IN stale)""",
+            AND source_id IN (SELECT source_id FROM files WHERE source_id != ? AND photo_id IN stale)
+            ORDER BY source_id""",
             [source_id],
         )
-        gone = [row for row in rows if not file_path(row[4], row[1]).is_file()]
+        gone = []
+        for _, group in groupby(rows, itemgetter(0)):
+            files = list(group)
+            absent = [row for row in files if not file_path(row[4], row[1]).is_file()]
+            shared = sum(row[3] in photo_ids for row in files)
+            # One that is all gone, and has little in common with this one, is on a drive that is unplugged.
+            if len(absent) < len(files) or 2 * shared > min(len(files), len(photo_ids)):
+                gone += absent
         self._db.run_many(
             "UPDATE files SET missing = 1 WHERE (source_id, name, frame) = (?, ?, ?)", (r[:3] for r in gone)
         )

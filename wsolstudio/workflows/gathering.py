@@ -65,7 +65,7 @@ def plan_tags(
     def plan(name: str) -> PlannedTag:
         key = tag_key(name)
         if key in roles:
-            return PlannedTag(name, counts[name], roles[key], chosen=True)
+            return PlannedTag(name, counts[name], roles[key])
         if name in boxed or not counts[name] or key in tagging.boxed_keys:
             return PlannedTag(name, counts[name])
         if key in marks:

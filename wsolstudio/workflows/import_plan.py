@@ -33,8 +33,8 @@ class ImportOptions:
     """A table, or VOC, COCO or YOLO annotations that are read as tags only."""
     boxes: Path | None = None
     """VOC, COCO or YOLO annotations that are read as a person's boxes."""
-    folder_level: int = 1
-    """Which folder below the source names the tag, from 1, not counting train, val and test."""
+    folder_level: int | None = None
+    """Which folder below the source names the tag, from 1, not counting train, val and test. None is the first."""
     split_on_spaces: bool = False
     """A table's lists of tags are separated by spaces too."""
     frame_step: int | None = None
@@ -56,6 +56,10 @@ class ImportOptions:
             raise StudioError(f"An option of the import is wrong: {error}.") from error
         check_encoding(self.encoding)
 
+    @property
+    def level(self) -> int:
+        return 1 if self.folder_level is None else self.folder_level
+
 
 @dataclass(frozen=True)
 class PlannedTag:
@@ -64,8 +68,6 @@ class PlannedTag:
     role: Role = Role.OBJECT
     reason: str = ""
     """Why the role is proposed. Empty for a plain object, and for a role that the user chose."""
-    chosen: bool = False
-    """The user chose the role."""
 
 
 @dataclass(frozen=True)

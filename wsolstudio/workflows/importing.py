@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from wsolstudio.core.errors import StudioError
@@ -11,7 +12,13 @@ from wsolstudio.core.tag import tag_key
 from wsolstudio.store import Store
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan
 from wsolstudio.workflows.import_report import ImportReport
-from wsolstudio.workflows.last_import import earlier_source, following, inherited, remembered_options, splits_of_boxes
+from wsolstudio.workflows.last_import import (
+    earlier_source,
+    following,
+    read_as_before,
+    remembered_options,
+    splits_of_boxes,
+)
 from wsolstudio.workflows.scanning import scan
 from wsolstudio.workflows.survey import KnownFiles
 
@@ -30,11 +37,10 @@ def plan_import(
     earlier = next((each for each in store.imports.sources() if each.root == root), None)
     if earlier is None:
         return as_before(store, scan(source, options, monitor), monitor)
-    known = store.imports.known_files(root)
-    options = inherited(options, earlier, root)
-    if options.frame_step != earlier.options.get("frame_step"):
-        known = {name: records for name, records in known.items() if records[0].picture.frame is None}
-    return scan(source, options, monitor, KnownFiles(known, earlier.options.get("read_ns", 0)))
+    known = KnownFiles(store.imports.known_files(root), earlier.options.get("read_ns", 0))
+    if options.frame_step not in (None, earlier.options.get("frame_step")):
+        known = known.without_clips()
+    return read_as_before(partial(scan, source, monitor=monitor, known=known), options, earlier, root)
 
 
 def import_again(store: Store, monitor: Monitor | None = None) -> list[ImportReport]:

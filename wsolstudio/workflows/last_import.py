@@ -1,6 +1,6 @@
 """A folder is read as it was the last time, unless the user says otherwise."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,19 +12,27 @@ from wsolstudio.formats.table_rows import UnclearTable
 from wsolstudio.formats.text import UnknownEncoding
 from wsolstudio.store import Store
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan, TagSource
-from wsolstudio.workflows.scanning import replan
+from wsolstudio.workflows.scanning import LIGHTROOM_HINT, replan
 
 
 def following(plan: ImportPlan, earlier: Source | None, monitor: Monitor) -> ImportPlan:
-    options = inherited(plan.options, earlier, plan.survey.listing.root) if earlier else plan.options
-    if options == plan.options:
-        return plan
+    def read(options: ImportOptions) -> ImportPlan:
+        return plan if options == plan.options else replan(plan, options, monitor)
+
+    return read_as_before(read, plan.options, earlier, plan.survey.listing.root) if earlier else plan
+
+
+def read_as_before(
+    read: Callable[[ImportOptions], ImportPlan], given: ImportOptions, earlier: Source, root: Path
+) -> ImportPlan:
+    options = _inherited(given, earlier, root)
     try:
-        return replan(plan, options, monitor)
-    except UnknownEncoding, UnclearTable:
-        raise
-    except StudioError as error:  # The files may have been renamed since the table was written.
-        plan = replan(plan, replace(options, tags=None, tag_source=TagSource.NONE), monitor)
+        return read(options)
+    except StudioError as error:
+        if options.tags == given.tags or isinstance(error, UnknownEncoding | UnclearTable):
+            raise
+        # The files may have been renamed since the table was written.
+        plan = read(replace(options, tags=None, tag_source=TagSource.NONE))
         return replace(plan, notes=(str(error), *plan.notes))
 
 
@@ -49,8 +57,7 @@ def remembered_options(plan: ImportPlan, earlier: Source | None) -> dict[str, An
     tags = plan.tags_path.resolve() if plan.tags_path else None
     whole_folder = listing.source == listing.root or (earlier and not before.get("files"))
     remembered = {
-        # Photos added without keywords must not tip the choice back to the names of folders.
-        "tag_source": TagSource.KEYWORDS if plan.tag_source is TagSource.KEYWORDS else options.tag_source,
+        "tag_source": plan.tag_source if _is_settled(plan) else options.tag_source,
         # A table inside the folder moves with it.
         "tags": tags and str(tags.relative_to(listing.root) if tags.is_relative_to(listing.root) else tags),
         "folder_level": options.folder_level,
@@ -66,11 +73,18 @@ def remembered_options(plan: ImportPlan, earlier: Source | None) -> dict[str, An
     return remembered
 
 
-def inherited(options: ImportOptions, earlier: Source, root: Path) -> ImportOptions:
+def _is_settled(plan: ImportPlan) -> bool:
+    """Files that are added later must not tip the choice to another source, which would replace every tag."""
+    if plan.tag_source is TagSource.FOLDERS:
+        return len(plan.tags) > 1 and LIGHTROOM_HINT not in plan.notes
+    return plan.tag_source is TagSource.KEYWORDS
+
+
+def _inherited(options: ImportOptions, earlier: Source, root: Path) -> ImportOptions:
     """Without this, adding photos or boxes would swap a table's tags for the names of folders."""
     before: Mapping[str, Any] = earlier.options
     options = replace(options, frame_step=options.frame_step or before.get("frame_step"))
-    if options.tags or options.tag_source or options.folder_level != 1:
+    if options.tags or options.tag_source or options.folder_level is not None:
         return options
     options = replace(options, encoding=options.encoding or before.get("encoding"))
     tags = root / before["tags"] if before.get("tags") else None
@@ -80,7 +94,7 @@ def inherited(options: ImportOptions, earlier: Source, root: Path) -> ImportOpti
         options,
         tags=tags,
         tag_source=before.get("tag_source"),
-        folder_level=before.get("folder_level", 1),
+        folder_level=before.get("folder_level"),
         split_on_spaces=options.split_on_spaces or bool(before.get("split_on_spaces")),
     )
 

@@ -2,6 +2,7 @@
 training photos, so each group stays on one side of a split."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,14 +43,31 @@ def join_near_duplicates(groups: Groups, photos: Sequence[Photo], monitor: Monit
     if len(signed) < 2:
         return
     signatures = b"".join(photos[index].signature for index in signed)
+    vectors = np.frombuffer(signatures, np.int8).reshape(len(signed), -1)
     if (pairs := _remembered.get(signatures)) is None:
-        pairs = _alike_pairs(np.frombuffer(signatures, np.int8).reshape(len(signed), -1), monitor)
+        pairs = _alike_pairs(vectors, monitor)
         _remembered.clear()
         _remembered[signatures] = pairs
     # Likeness does not carry over: step by step, it would join all the photos of a uniform collection.
     limit = max(LARGEST_GROUP_AT_LEAST, int(LARGEST_GROUP_SHARE * len(photos)))
+    chains = Groups(len(signed))
+    for first, second in pairs.tolist():
+        chains.join(first, second)
+    for chain in chains.members():
+        if len(chain) > limit:
+            core = list(compress(chain, _all_alike(vectors[chain])))
+            if 2 * len(core) <= len(photos):
+                groups.join_all([signed[index] for index in core])
     for first, second in pairs.tolist():
         groups.join(signed[first], signed[second], limit)
+
+
+def _all_alike(signatures: NDArray[np.int8]) -> NDArray[np.bool_]:
+    """Those within half the angle of their mean, so that every two of them are alike, as a fixed camera's frames."""
+    vectors = signatures.astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    mean = vectors.mean(axis=0)
+    return vectors @ mean > np.linalg.norm(mean) * np.cos(np.arccos(ALIKE_COSINE) / 2)
 
 
 def _bursts(photos: Sequence[Photo]) -> Iterator[list[int]]:

@@ -35,7 +35,7 @@ def scan(
 def replan(plan: ImportPlan, options: ImportOptions, monitor: Monitor | None = None) -> ImportPlan:
     """The plan under other options. The photos are read again only for another frame step or encoding."""
     if (options.frame_step, options.encoding) != (plan.survey.frame_step, plan.survey.decoder.encoding):
-        return scan(plan.source, options, monitor)
+        return scan(plan.source, options, monitor, plan.survey.known.without_clips())
     return _plan(plan.survey, options, monitor or Monitor())
 
 
@@ -57,7 +57,8 @@ def _plan(survey: Survey, options: ImportOptions, monitor: Monitor) -> ImportPla
     offers, given, unusable = offered(survey, options, monitor)
     if options.tag_source and options.tag_source not in offers:
         raise StudioError(f"No {options.tag_source} with tags for these photos can be found. Give the file to read.")
-    tagging = offers[options.tag_source or given or best_source(survey, offers)]
+    usual = TagSource.FOLDERS if options.level > 1 else best_source(survey, offers)
+    tagging = offers[options.tag_source or given or usual]
     refusal = ""
     if tagging.refusal and options.tag_source:
         raise tagging.refusal

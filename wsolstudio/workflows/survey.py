@@ -24,6 +24,7 @@ from wsolstudio.formats.text import Decoder
 from wsolstudio.imaging.files import Unreadable, is_clip, is_raw, reading
 from wsolstudio.imaging.identity import identify, identify_opened, is_untouched
 from wsolstudio.imaging.metadata import Metadata, read_metadata, still_metadata
+from wsolstudio.imaging.raw import raw_taken
 from wsolstudio.imaging.stills import open_still
 from wsolstudio.imaging.xmp_packets import MAX_XMP_BYTES
 from wsolstudio.workflows.import_plan import ImportOptions
@@ -43,6 +44,10 @@ class KnownFiles:
     records: Mapping[str, Sequence[FileRecord]] = field(default_factory=dict)
     """By name."""
     read_ns: int = 0
+
+    def without_clips(self) -> KnownFiles:
+        """For an import that takes other frames."""
+        return replace(self, records={name: one for name, one in self.records.items() if one[0].picture.frame is None})
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +80,7 @@ class Survey:
     decoder: Decoder
     read_ns: int
     """A time before any file was read."""
+    known: KnownFiles
     sightings: list[Sighting] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     unread_keywords: list[Skipped] = field(default_factory=list)
@@ -95,10 +101,10 @@ def survey_files(source: Path, options: ImportOptions, monitor: Monitor, known: 
         raise StudioError("The step between a clip's frames must be 1 or more.")
     listing = list_files(source.expanduser().resolve(), monitor)
     read_ns = time.time_ns() - _COARSEST_CLOCK_NS
-    survey = Survey(listing, options.frame_step, Decoder(options.encoding), read_ns, skipped=list(listing.skipped))
-    for sighting, skipped, unread in monitor.track(
-        _read_all(survey, known, monitor), "Reading photos", len(listing.shots)
-    ):
+    survey = Survey(
+        listing, options.frame_step, Decoder(options.encoding), read_ns, known, skipped=list(listing.skipped)
+    )
+    for sighting, skipped, unread in monitor.track(_read_all(survey, monitor), "Reading photos", len(listing.shots)):
         survey.sightings += [sighting] if sighting else []
         survey.skipped += skipped
         survey.unread_keywords += unread
@@ -114,12 +120,12 @@ def survey_files(source: Path, options: ImportOptions, monitor: Monitor, known: 
 _Result = tuple[Sighting | None, list[Skipped], list[Skipped]]
 
 
-def _read_all(survey: Survey, known: KnownFiles, monitor: Monitor) -> Iterator[_Result]:
+def _read_all(survey: Survey, monitor: Monitor) -> Iterator[_Result]:
     def read(shots: Sequence[Shot]) -> list[_Result]:
         results = []
         for shot in shots:
             monitor.check()
-            results.append(_read_shot(survey, shot, known))
+            results.append(_read_shot(survey, shot))
         return results
 
     workers = min(4, os.process_cpu_count() or 1)
@@ -129,17 +135,17 @@ def _read_all(survey: Survey, known: KnownFiles, monitor: Monitor) -> Iterator[_
             yield from results
 
 
-def _read_shot(survey: Survey, shot: Shot, known: KnownFiles) -> _Result:
+def _read_shot(survey: Survey, shot: Shot) -> _Result:
     root, keywords, skipped, unread = survey.listing.root, Keywords(), [], []
     names: list[str] = []
     records: Sequence[FileRecord] = ()
     # A RAW that came in alone stays the photo, with its boxes, when a JPEG appears beside it.
-    for name in sorted(shot.files, key=lambda name: name not in known.records):
+    for name in sorted(shot.files, key=lambda name: name not in survey.known.records):
         try:
             if records:  # The other file of a pair is read only for its keywords.
                 metadata = read_metadata(root / name)
             else:
-                records, metadata = _read_file(root / name, name, survey.frame_step, known)
+                records, metadata = _read_file(root / name, name, survey.frame_step, survey.known)
         except Unreadable as error:
             skipped.append(Skipped(name, error.reason))
             continue
@@ -174,6 +180,7 @@ def _read_file(path: Path, name: str, frame_step: int | None, known: KnownFiles)
             return [FileRecord(name, *stamp, frame, seconds=seconds) for frame, seconds in frames], read_metadata(path)
         if is_raw(path):
             picture, metadata = identify(path), read_metadata(path)
+            metadata = replace(metadata, taken=metadata.taken or raw_taken(path))
         else:
             image = open_still(path)
             with _ONE_AT_A_TIME if image.width * image.height > _LARGE_PIXELS else nullcontext(), closing(image):

@@ -36,6 +36,8 @@ class Tagging:
     notes: list[str] = field(default_factory=list)
     path: Path | None = None
     """Of a table or annotations."""
+    headed: bool = False
+    """As `Table.headed`."""
     refusal: StudioError | None = None
     """Why it cannot be used as it is. That stops the import only if this source is the one to use."""
 
@@ -51,7 +53,7 @@ def from_keywords(survey: Survey) -> Tagging:
     for each in survey.sightings:
         if each.refusal:
             tags[each.names[0]] = ["?"]  # It counts as having keywords when the source is chosen.
-            tagging.refusal = tagging.refusal or StudioError(f"{each.names[0]}: {each.refusal}")
+            tagging.refusal = tagging.refusal or type(each.refusal)(f"{each.names[0]}: {each.refusal}")
     return tagging
 
 
@@ -72,7 +74,7 @@ def from_folders(survey: Survey, level: int) -> Tagging:
 
 def from_table(survey: Survey, path: Path, split_on_spaces: bool) -> Tagging:
     table = read_table(path, survey.index, survey.decoder, split_on_spaces)
-    tagging = Tagging(TagSource.TABLE, f"the table {path.name}", notes=table.notes, path=path)
+    tagging = Tagging(TagSource.TABLE, f"the table {path.name}", notes=table.notes, path=path, headed=table.headed)
     matches = _match(survey, [(entry.name,) for entry in table.entries], path, tagging.notes)
     for entry, sighting in zip(table.entries, matches, strict=True):
         if sighting:

@@ -52,7 +52,7 @@ class ImportChoices(QWidget):
         sources = [(capitalised(words), source) for source, words in plan.available.items()]
         set_choices(self.source, sources, plan.tag_source)
         levels = [(f"Level {level}: {some_of(names, 4)}", level) for level, names in enumerate(plan.folder_levels, 1)]
-        set_choices(self.level, levels, plan.options.folder_level)
+        set_choices(self.level, levels, plan.options.level)
         self.fields.setRowVisible(self.level, plan.tag_source is TagSource.FOLDERS and len(levels) > 1)
         self.fields.setRowVisible(self.spaces, plan.tag_source is TagSource.TABLE)
         self.fields.setRowVisible(self.frames, any(photo.picture.frame is not None for photo in plan.photos))

@@ -19,7 +19,8 @@ from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
 from wsolstudio.gui.widgets.figures import Figures
 from wsolstudio.gui.widgets.job_dialog import MOST_NOTES, JobDialog
-from wsolstudio.gui.widgets.parts import STRETCH, add_field, button, column, frame, one_line, row
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import STRETCH, add_field, button, column, frame, row
 from wsolstudio.gui.widgets.path_field import PathField
 from wsolstudio.project import Project
 from wsolstudio.workflows.import_plan import ImportOptions, ImportPlan
@@ -53,7 +54,7 @@ class ImportDialog(JobDialog):
         self.confirm = button("Import", self._import, primary=True)
         self.confirm.setDefault(True)
         self.close_button.setText("Cancel")
-        self.arrange(one_line(str(source), "muted"), self.figures, (self.body, 1), buttons=(self.confirm,))
+        self.arrange(OneLine(str(source), "muted"), self.figures, (self.body, 1), buttons=(self.confirm,))
         self.resize(1060, 600)
         self._change({})
 
@@ -69,10 +70,9 @@ class ImportDialog(JobDialog):
 
     def _read(self, options: ImportOptions, monitor: Monitor) -> ImportPlan:
         with self.choices.encoding.asked_if_garbled():
-            if self._plan:
-                plan = Project.replan(self._plan, options, monitor)
-            else:
-                plan = Project.scan(self._source, options, monitor)
+            if not self._plan:
+                return (self._into.plan_import if self._into else Project.scan)(self._source, options, monitor)
+            plan = Project.replan(self._plan, options, monitor)
             return self._into.as_before(plan, monitor) if self._into else plan
 
     def _set_role(self, names: list[str], role: Role) -> None:
