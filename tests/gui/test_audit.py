@@ -41,3 +41,16 @@ def test_boxes_above_a_score_are_accepted_with_one_undo(window, page, localized)
     assert sorted(placed.box.score for placed in localized.boxes.find(state=BoxState.ACCEPTED)) == above
     press("Ctrl+Z")
     assert localized.boxes.count(state=BoxState.SUGGESTED) == len(scores)
+
+
+def test_a_sample_is_not_counted_for_accepting_nor_advised_away(window, workspace, page, localized):
+    total = localized.boxes.count()
+    type_into(page.sample_size, 10)
+    click(page.start)
+    wait_until(page.checker.correct.isVisible)
+    page.bulk.slider.setValue(0)
+    wait_until(lambda: page.bulk.count.text().startswith(f"{total - 10} of {total}"))
+    for _ in range(9):
+        press("Return")
+    wait_until(lambda: workspace.top_bar.advice.text() == "The sample has 1 box left.")
+    assert localized.worth_another_run()

@@ -17,6 +17,7 @@ from tests.gui.support import (
     type_into,
     wait_until,
 )
+from tests.photo_files import save
 from tests.store.making import ROOT, import_tags, record
 from wsolstudio import Project
 from wsolstudio.core.box import BoxState
@@ -185,3 +186,61 @@ def test_markup_in_a_tag_stays_text(window, workspace, page):
     assert holders
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in holders)
     assert "&lt;b&gt;" in workspace.session.actions.named("Undo").toolTip()
+
+
+def test_the_grid_keeps_its_place_when_an_accepted_photo_sinks(workspace, page):
+    before = list(workspace.session.order)
+    click_row(page.grid, 1)
+    press("Ctrl+Return")
+    wait_until(lambda: workspace.session.order[-1] == before[1])
+    assert page.grid.selected_ids() == [before[2]]
+
+
+def test_undo_brings_a_photo_back_into_the_filter(workspace, page):
+    click_named(page.sidebar.states, "To review")
+    before = list(workspace.session.order)
+    click_row(page.grid, 2)
+    press("Ctrl+Return")
+    wait_until(lambda: workspace.session.order != before)
+    press("Ctrl+Z")
+    assert workspace.session.order == before
+    assert page.grid.selected_ids() == [workspace.session.photo_id] == [before[2]]
+
+
+def test_a_selection_outlasts_a_run(window, project, sample):
+    window.open_path(project.folder)
+    session, grid = window.workspace.session, window.workspace.page("Photos").grid
+    for row in (0, 1, 3):
+        click_row(grid, row, Qt.KeyboardModifier.ControlModifier if row else Qt.KeyboardModifier.NoModifier)
+    chosen = grid.selected_ids()
+    made_up_run(project, sample)
+    session.refresh()
+    session.run_finished.emit()
+    assert len(chosen) == 3 and grid.selected_ids() == chosen[::-1]
+
+
+def test_a_click_on_the_strip_opens_and_marks_that_photo(window, tmp_path):
+    with Project(tmp_path / "large", create=True) as project:
+        import_tags(project._store, {f"{number:03}.jpg": ["cat"] for number in range(100)})
+    window.open_path(project.folder)
+    press("Ctrl+2")
+    session, strip = window.workspace.session, window.workspace.page("Review").findChild(photo_grid.PhotoGrid)
+    session.show_photo(session.order[50])
+    wait_until(lambda: 54 in strip.rows_on_screen())
+    click_row(strip, 54)
+    assert strip.selected_ids() == [session.photo_id] == [session.order[54]]
+
+
+def test_the_advice_does_not_call_it_done_while_photos_lack_boxes(window, project, sample, tmp_path):
+    made_up_run(project, sample, missed=["0005.jpg"])
+    project.review.mark_reviewed(project.photos.ids())
+    window.open_path(project.folder)
+    click(window.workspace.top_bar.follow)
+    assert [photo.name for photo in shown(window.workspace)] == ["0005.jpg"]
+    window.workspace.session.project.import_photos(save(tmp_path / "more/fish/a.jpg").parents[1])
+    wait_until(lambda: window.workspace.top_bar.advice.text() == "Not localized yet: 1 photo.")
+
+
+def test_opening_the_open_project_leaves_it_as_it_is(window, workspace, localized):
+    window.open_path(localized.folder)
+    assert window.workspace is workspace

@@ -32,11 +32,21 @@ def advise(project: Project, counts: dict[PhotoState, int]) -> Advice | None:
         return Advice("Localize finds the boxes.", "See how long it takes", "Runs")
     if run.trial:
         return Advice("That was a trial on a sample.", "Localize all", "Localize")
+    if audit := project.audit():  # Its verdicts count as fixes, but a run would end it.
+        if audit.pending:
+            return Advice(f"The sample has {counted(len(audit.pending), 'box', 'boxes')} left.", "Go on", "Finish")
+        return Advice("The sample is checked.", "Export", "Export…")
     if project.worth_another_run():
         return Advice("A run would now learn from your fixes.", "Localize again", "Localize")
     if doubtful_tags := list(project.review.non_objects()):
         return Advice(f"No object seems to go with: {some_of(doubtful_tags, 3)}.", "See the tags", "Tags")
     if not counts[PhotoState.TO_REVIEW]:
+        if new := project.review.awaiting_a_run():
+            return Advice(f"Not localized yet: {counted(new, 'photo')}.", "Localize again", "Localize")
+        if unboxed := counts[PhotoState.UNBOXED]:
+            return Advice(
+                f"A tag has no box on {counted(unboxed, 'photo')}.", "Show them", "Show photos that lack a box"
+            )
         return Advice("Every photo is reviewed.", "Export", "Export…")
     if not counts[PhotoState.REVIEWED]:
         return Advice("The most doubtful photos come first.", "Start reviewing", "Review")

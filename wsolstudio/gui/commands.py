@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from wsolstudio.core.photo import Order
+from wsolstudio.core.photo import Order, PhotoState
 from wsolstudio.core.progress import Monitor
 from wsolstudio.core.records import Change, Source
 from wsolstudio.gui.actions import keys_of
@@ -35,6 +35,7 @@ class Commands(QObject):
             "Edit", "Redo", ["Ctrl+Shift+Z", "Ctrl+Y"], lambda: self._travel(history.redo, "Redid"), "redo"
         )
         add("Edit", "Show near-duplicates", "", self._show_near_duplicates, "image-multiple-outline")
+        add("Edit", "Show photos that lack a box", "", self._show_unboxed, "selection-off")
         self._localize = add("Run", "Localize", ["F5", "Ctrl+L"], runner.start, "play")
         self._cancel = add("Run", "Cancel the run", ["Shift+F5", "Ctrl+."], runner.cancel, "stop")
         add("Run", "Detect in new photos…", "Ctrl+D", self._detect, "image-search-outline")
@@ -58,10 +59,20 @@ class Commands(QObject):
         def travel(project: Project) -> None:
             if change := step():
                 self._session.say(f"{verb}: {change.label}")
-                if change.photo_ids and len(change.photo_ids) == 1:
-                    self._session.show_photo(*change.photo_ids)
+                if change.photo_ids:
+                    self._bring_back(change.photo_ids)
 
         self._session.edit(travel)
+
+    def _bring_back(self, photo_ids: frozenset[int]) -> None:
+        session, alone = self._session, len(photo_ids) == 1
+        if not photo_ids <= set(session.order):  # The edit may have filtered them out.
+            if alone:
+                session.reorder()
+            else:
+                session.refilter(session.position or 0)
+        if alone:
+            session.show_photo(*photo_ids)
 
     def _choose_source(self, title: str) -> Source | None:
         sources = {str(source.root): source for source in self._session.project.sources()}
@@ -103,6 +114,10 @@ class Commands(QObject):
         from wsolstudio.gui.dialogs.evaluation import EvaluationDialog
 
         EvaluationDialog(self._owner, self._session).open()
+
+    def _show_unboxed(self) -> None:
+        self._session.set_filter(tag=None, state=PhotoState.UNBOXED, text="", only=None)
+        self._session.page_wanted.emit("Photos")
 
     def _show_near_duplicates(self) -> None:
         session = self._session

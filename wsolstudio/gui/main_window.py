@@ -84,6 +84,9 @@ class MainWindow(QMainWindow):
         from wsolstudio.gui.workspace import Workspace
         from wsolstudio.project import Project
 
+        if self.workspace and self.workspace.session.project.folder == folder.resolve():  # A run may be under way.
+            self.toast.tell(news or "This project is open already.")
+            return
         try:
             workspace = Workspace(Project(folder))
         except StudioError as error:

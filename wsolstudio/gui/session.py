@@ -70,6 +70,8 @@ class Session(QObject):
         self.photo_id: int | None = None
         self.wanted_box: int | None = None
         """The editor selects it as it shows, and sets this back to None."""
+        self.selected_count = 0
+        """Of the photos in the Photos page's selection."""
         self.device = "auto"
         """Where the models run, as chosen on the Runs page."""
         self.closed = False
@@ -88,10 +90,6 @@ class Session(QObject):
     @property
     def photo(self) -> Photo | None:
         return None if self.photo_id is None else self.project.photos.get(self.photo_id)
-
-    @property
-    def tag_filter(self) -> str | None:
-        return self.filter.tag
 
     @property
     def position(self) -> int | None:
@@ -146,13 +144,18 @@ class Session(QObject):
         self.filter = replace(self.filter, **changes)
         self.refilter()
 
-    def refilter(self, place: int = 0) -> None:
-        """Apply the filter again. If that drops the current photo, go to the one that is now at `place`."""
-        self.reorder()
-        if self.position is None:
-            self.show_photo(self.order[min(place, len(self.order) - 1)] if self.order else None)
+    def refilter(self, place: int | None = None) -> None:
+        """Apply the filter again, and go to the first photo if that drops the current one.
 
-    def restrict(self, photo_ids: Collection[int] | None, label: str = "Selection") -> None:
+        With a `place`, go there instead, also if the current photo sinks, as one that was just finished does.
+        """
+        before = self.position or 0
+        self.reorder()
+        after = self.position
+        if after is None or (place is not None and after > before):
+            self.show_photo(self.order[min(place or 0, len(self.order) - 1)] if self.order else None)
+
+    def restrict(self, photo_ids: Collection[int] | None, label: str = "") -> None:
         self.set_filter(only=None if photo_ids is None else frozenset(photo_ids), only_label=label)
 
     def show_only(self, photo_ids: Collection[int], label: str, order: Order = Order.DOUBT) -> None:

@@ -14,7 +14,8 @@ from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label, menu_text, tooltip
 from wsolstudio.gui.theme import theme
 from wsolstudio.gui.widgets.live_panel import LivePanel
-from wsolstudio.gui.widgets.parts import STRETCH, button, dress, frame, one_line, row
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import STRETCH, button, dress, frame, row
 from wsolstudio.gui.widgets.progress_line import ProgressLine
 
 
@@ -37,7 +38,7 @@ class TopBar(LivePanel):
         self.filter.setIcon(theme.icon("filter-remove-outline"))
         self.filter.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.filter.clicked.connect(session.clear_filter)
-        self.advice, self.follow = one_line(kind="muted"), button("", self._follow_advice)
+        self.advice, self.follow = OneLine(kind="muted"), button("", self._follow_advice)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.follow.setProperty("kind", "link")
         self.progress = ProgressLine()

@@ -64,8 +64,9 @@ class Workspace(QWidget):
         self.page(name).setFocus()
 
     def _go_to_most_doubtful(self) -> None:
-        """Unless the person is at work on a photo."""
-        if self.page_name not in ("Review", "Views"):
+        """Unless the person is at work on a photo, or on a selection."""
+        selecting = self.page_name == "Photos" and self.session.selected_count > 1
+        if self.page_name not in ("Review", "Views") and not selecting:
             self.session.show_first()
 
     def resume(self) -> None:

@@ -51,6 +51,10 @@ class Review:
             self._db.run(f"INSERT OR IGNORE INTO reviews SELECT * FROM object_tags WHERE photo_id IN {IDS}", listed)
         return len(ids)
 
+    def awaiting_a_run(self) -> int:
+        """How many photos lack a box, and came after the last run."""
+        return int(self._db.value(f"SELECT count(*) {_AWAITING_A_RUN} AND absence IS NULL"))
+
     def reopen(self, photo_ids: Iterable[int]) -> None:
         """Take back a mark of reviewed or empty. Decisions on boxes stand."""
         ids = existing_photos(self._db, photo_ids)

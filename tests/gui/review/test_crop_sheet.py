@@ -105,3 +105,15 @@ def test_a_crop_holds_its_whole_box_and_stays_on_the_photo(sides, top):
     x0, y0, x1, y1 = surroundings((min(sides), top, max(sides), 100), Picture("", Path(), 300, 100))
     assert 0 <= x0 <= min(sides) and max(sides) <= x1 <= 300
     assert 0 <= y0 <= top and y1 == pytest.approx(100)
+
+
+def test_a_strike_outlasts_a_run(window, localized, sample):
+    sheet = open_sheet(window, localized)
+    before = shown_ids(sheet)
+    click_crop(sheet, 1)
+    struck = sheet.grid.boxes[1]
+    made_up_run(localized, sample)
+    window.workspace.session.refresh()
+    assert set(shown_ids(sheet)).isdisjoint(before)
+    keys("Return")
+    assert [box.rect for box in localized.boxes.rejected(struck.photo_id)] == [struck.box.rect]

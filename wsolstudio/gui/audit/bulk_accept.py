@@ -22,8 +22,10 @@ class BulkAccept(LivePanel):
         self.setLayout(column(label("Accept all above a score", "heading"), scale, self.count, self.accept, margin=14))
 
     def read(self, monitor: Monitor) -> tuple[int, int]:
-        boxes = self.session.project.boxes
-        return boxes.count(state=BoxState.SUGGESTED, min_score=self._score), boxes.count(state=BoxState.SUGGESTED)
+        boxes, audit = self.session.project.boxes, self.session.project.audit()
+        sampled = {check.suggested.id for check in audit.pending} if audit else set()
+        above = set(boxes.ids(state=BoxState.SUGGESTED, min_score=self._score)) - sampled
+        return len(above), boxes.count(state=BoxState.SUGGESTED)
 
     def present(self, facts: tuple[int, int]) -> None:
         above, suggested = facts

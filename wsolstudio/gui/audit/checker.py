@@ -13,7 +13,8 @@ from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label
 from wsolstudio.gui.theme import theme
 from wsolstudio.gui.widgets.empty_state import OrEmpty
-from wsolstudio.gui.widgets.parts import STRETCH, button, column, one_line, row
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import STRETCH, button, column, row
 
 GROUP = "Checking a sample"
 SIDE = 1280
@@ -26,7 +27,7 @@ class Checker(QFrame):
         self.setProperty("kind", "card")
         self._pending: list[Check] = []
         self._size = 0
-        self.question, self.place = one_line(kind="heading"), label(kind="muted")
+        self.question, self.place = OneLine(kind="heading"), label(kind="muted")
         self.photo = _Photo(session)
         self.correct = button("Correct", lambda: self._judge(session.project.boxes.accept), "check", True, "Enter")
         self.wrong = button("Wrong", lambda: self._judge(session.project.boxes.reject), "close", tip="Delete")

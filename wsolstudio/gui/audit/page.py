@@ -40,6 +40,7 @@ class AuditPage(LivePanel):
         if audit and revision != self.session.project.history.revision():
             return  # It would ask again about a box that was just judged. Another reading follows.
         self.checker.show_audit(audit)
+        self.start.setText("Replace the sample" if audit else "Draw a sample")
         share = audit.share if audit else None
         self.share.setText("Not known yet" if share is None else f"{share:.0%}")
         self.interval.show_interval(share, audit.interval if audit else (0, 1))

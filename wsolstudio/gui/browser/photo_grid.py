@@ -70,17 +70,22 @@ class PhotoGrid(TileGrid):
 
     def _follow_order(self) -> None:
         if self.isVisible() and self._order != self._session.order:
+            selected = set(self.selected_ids())
             self._following = True
             self.set_count(len(self._session.order))
             self._order = self._session.order
             self._following = False
             self._follow_photo()
+            if len(selected) > 1:
+                self.select_rows([row for row, photo_id in enumerate(self._order) if photo_id in selected])
 
     def _follow_photo(self) -> None:
-        if not self.isVisible() or (position := self._session.position) is None:
+        if not self.isVisible():
             return
-        index = self.model().index(position, 0)
-        if index != self.currentIndex():
+        if (position := self._session.position) is None:
+            self.selectionModel().clear()
+        # A tile that was clicked is current already. Scrolling would bring another under the pointer.
+        elif (index := self.model().index(position, 0)) != self.currentIndex():
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        if self.strip:
-            self.scrollTo(index, TileGrid.ScrollHint.PositionAtCenter)
+            if self.strip:
+                self.scrollTo(index, TileGrid.ScrollHint.PositionAtCenter)

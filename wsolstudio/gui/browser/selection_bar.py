@@ -55,7 +55,7 @@ class SelectionBar(QFrame):
 
     def accept_boxes(self) -> None:
         project = self._session.project
-        audit = project.audit()
+        audit = project.audit() if self._session.selected_count > 1 else None
         but = ", except any that the sample on Finish waits on" if audit and audit.pending else ""
         self._apply(project.review.mark_reviewed, f"Accepted the boxes of {{}}{but}.")
 
@@ -93,7 +93,7 @@ class SelectionBar(QFrame):
         self.tag_menu.popup(corner)
 
     def _follow_selection(self) -> None:
-        selected = sum(map(len, self._grid.selected_spans()))
+        self._session.selected_count = selected = sum(map(len, self._grid.selected_spans()))
         self.count.setText(f"{selected:,} selected" if selected else "None selected")
         self.setEnabled(selected > 0)
 

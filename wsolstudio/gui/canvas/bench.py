@@ -151,7 +151,7 @@ class Bench(QObject):
         project = self.session.project
         known, evidence = tuple(project.known.of(photo.id)), project.runs.evidence(photo.id)
         undecided = [box for box in photo.boxes if not box.state.confirmed]
-        first = max(undecided, key=lambda box: (box.tag == self.session.tag_filter, box.score), default=None)
+        first = max(undecided, key=lambda box: (box.tag == self.session.filter.tag, box.score), default=None)
         fresh = before or Scene(photo.picture)
         if first and not (fresh.boxes or fresh.clicks or fresh.draft):  # It has just opened, or got its first boxes.
             fresh = replace(fresh, selected_id=first.id)

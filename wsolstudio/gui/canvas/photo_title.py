@@ -3,15 +3,17 @@
 from PySide6.QtWidgets import QWidget
 
 from wsolstudio.gui.canvas.bench import Bench
+from wsolstudio.gui.grid.tile import moment
 from wsolstudio.gui.text import label, tooltip
-from wsolstudio.gui.widgets.parts import one_line, row
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import row
 
 
 class PhotoTitle(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._bench = bench
-        self.name, self.place = one_line(kind="heading"), label(kind="muted")
+        self.name, self.place = OneLine(kind="heading"), label(kind="muted")
         self.setLayout(row((self.name, 1), self.place))
         bench.loaded.connect(self._refresh)
         bench.session.order_changed.connect(self._refresh)
@@ -23,6 +25,5 @@ class PhotoTitle(QWidget):
         if not photo:
             self.name.setText("")
             return
-        moment = "" if photo.seconds is None else f" at {photo.seconds:.1f} s"
-        self.name.setText(photo.picture.path.name + moment)
+        self.name.setText(photo.picture.path.name + moment(photo))
         self.name.setToolTip(tooltip(f"{photo.name}\n{photo.picture.width} x {photo.picture.height}"))

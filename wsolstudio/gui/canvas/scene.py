@@ -25,8 +25,8 @@ def rect_of(row: NDArray[np.float32]) -> Rect:
     return x0, y0, x1, y1
 
 
-def contains(rect: Rect, x: float, y: float, margin: float = 0.0) -> bool:
-    return rect[0] - margin <= x <= rect[2] + margin and rect[1] - margin <= y <= rect[3] + margin
+def contains(rect: Rect, x: float, y: float) -> bool:
+    return rect[0] <= x <= rect[2] and rect[1] <= y <= rect[3]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from wsolstudio.gui.canvas.canvas import Canvas
 from wsolstudio.gui.canvas.paint import short
 from wsolstudio.gui.text import label, tooltip
 from wsolstudio.gui.tools.toolbox import Toolbox
-from wsolstudio.gui.widgets.parts import one_line, row
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import row
 
 
 class StatusLine(QFrame):
@@ -16,7 +17,7 @@ class StatusLine(QFrame):
         self.setProperty("kind", "panel")
         self._bench = bench
         self._tools = tools
-        self.words, self.download, zoom = one_line(kind="muted"), QProgressBar(textVisible=False), label(kind="muted")
+        self.words, self.download, zoom = OneLine(kind="muted"), QProgressBar(textVisible=False), label(kind="muted")
         self.download.setFixedWidth(140)
         line = row((self.words, 1), self.download, zoom, spacing=12)
         line.setContentsMargins(10, 4, 10, 4)

@@ -6,7 +6,8 @@ from wsolstudio.core.progress import Monitor
 from wsolstudio.gui.text import label, size
 from wsolstudio.gui.widgets.figures import Figures
 from wsolstudio.gui.widgets.job_dialog import JobDialog
-from wsolstudio.gui.widgets.parts import STRETCH, button, one_line
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import STRETCH, button
 from wsolstudio.workflows.cache import CacheUsage, cache_usage, clear_cache
 
 ABOUT = (
@@ -18,7 +19,7 @@ ABOUT = (
 class CacheDialog(JobDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Cache")
-        self.figures, self.folder = Figures("in use", "at most"), one_line(kind="muted")
+        self.figures, self.folder = Figures("in use", "at most"), OneLine(kind="muted")
         self.clear = button("Clear the cache", lambda: self.work("Clearing", _clear, self._present), "broom")
         self.arrange(label(ABOUT, wrap=True), self.figures, self.folder, STRETCH, buttons=(self.clear,))
         self.resize(520, 290)

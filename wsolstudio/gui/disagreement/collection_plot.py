@@ -12,7 +12,8 @@ from wsolstudio.gui.disagreement.plot import AgreementPlot
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.live_panel import LivePanel
-from wsolstudio.gui.widgets.parts import button, column, one_line, row
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import button, column, row
 
 HINT = "Wrong boxes gather at the lower left. Drag around dots to show only their photos, or click one to see it."
 
@@ -21,7 +22,7 @@ class CollectionPlot(LivePanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setProperty("kind", "card")
-        self.plot, self.summary = AgreementPlot(), one_line(HINT, "muted")
+        self.plot, self.summary = AgreementPlot(), OneLine(HINT, "muted")
         self.browse = button("Browse them", lambda: session.page_wanted.emit("Photos"))
         self.clear = button("Clear", lambda: session.restrict(None))
         top = row(label("The whole collection", "heading"), (self.summary, 1), self.browse, self.clear, spacing=12)

@@ -22,7 +22,8 @@ from wsolstudio.gui.disagreement.view_pane import ViewPane
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.text import label
 from wsolstudio.gui.widgets.empty_state import OrEmpty
-from wsolstudio.gui.widgets.parts import Item, choice, column, frame, one_line, row, set_choices
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import Item, choice, column, frame, row, set_choices
 
 GROUP = "Views"
 
@@ -49,7 +50,7 @@ class DisagreementPanel(QWidget):
 
     def _build_bar(self, keys: Keys) -> QWidget:
         title, self.tags, self.rounds = PhotoTitle(self.bench), choice(), RoundSlider(self.bench, keys, GROUP)
-        self.round, self.agreement = label(kind="muted"), one_line()
+        self.round, self.agreement = label(kind="muted"), OneLine()
         self.agreement.setToolTip("The mean IoU between the views' boxes in this round")
         title.setFixedWidth(200)
         self.rounds.setFixedWidth(90)

@@ -12,7 +12,8 @@ from wsolstudio.gui.canvas.scene import VIEW_COUNT, rect_of
 from wsolstudio.gui.canvas.view import PhotoView
 from wsolstudio.gui.review.decisions import Decisions
 from wsolstudio.gui.text import label
-from wsolstudio.gui.widgets.parts import column, one_line, row
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import column, row
 
 
 class ViewPane(QFrame):
@@ -24,7 +25,7 @@ class ViewPane(QFrame):
         self._number = number
         layer = ViewsLayer([number])
         self.view = PhotoView(bench.loader, [layer], margin=2)
-        self.score, self.overlaps = label(kind="muted"), one_line(kind="muted")
+        self.score, self.overlaps = label(kind="muted"), OneLine(kind="muted")
         name, decisions = str(number + 1), Decisions(bench)
         self._take = keys.add(group, f"Take the box of view {name}", name, lambda: decisions.take_view(number), "check")
         top = row(Legend(layer), label(f"View {name}", "heading"), (self.score, 1), tool_button(self._take, True))

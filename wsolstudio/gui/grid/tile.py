@@ -33,6 +33,11 @@ class Tile:
     """Drawn dashed."""
 
 
+def moment(photo: Photo) -> str:
+    """What follows the name of a clip's frame."""
+    return "" if photo.seconds is None else f" at {photo.seconds:.1f} s"
+
+
 def photo_tile(photo: Photo, early: tuple[Box, ...] = ()) -> Tile:
     if photo.missing:
         badge, colour = "missing", "danger"
@@ -45,7 +50,7 @@ def photo_tile(photo: Photo, early: tuple[Box, ...] = ()) -> Tile:
     else:
         badge, colour = "", "muted"
     tags = ", ".join(photo.tags) or ("Empty" if photo.empty else "No tags")
-    name = photo.name if photo.seconds is None else f"{photo.name} at {photo.seconds:.1f} s"
+    name = photo.name + moment(photo)
     short = name.rpartition("/")[2]
     doubt = [] if photo.reviewed or photo.doubt is None else [f"Doubt {photo.doubt:.0%}", *photo.reasons]
     return Tile(
@@ -92,10 +97,11 @@ def paint_caption(painter: QPainter, area: QRectF, tile: Tile) -> None:
     beside_badge = room - metrics.horizontalAdvance(tile.badge) - 8
     fits = metrics.horizontalAdvance(tile.subtitle) <= beside_badge
     subtitle = tile.subtitle if fits else tile.short_subtitle or tile.subtitle
+    cut = Qt.TextElideMode.ElideLeft if tile.short_subtitle else Qt.TextElideMode.ElideRight  # Names differ at the end.
     for text, colour, place, side in (
         (metrics.elidedText(tile.title, Qt.TextElideMode.ElideRight, room), "text", first, Align.AlignLeft),
         (tile.badge, tile.badge_colour, second, Align.AlignRight),
-        (metrics.elidedText(subtitle, Qt.TextElideMode.ElideLeft, beside_badge), "muted", second, Align.AlignLeft),
+        (metrics.elidedText(subtitle, cut, beside_badge), "muted", second, Align.AlignLeft),
     ):
         painter.setPen(QColor(getattr(theme.colours, colour)))
         painter.drawText(place, side | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)

@@ -1,11 +1,13 @@
 """A scrolling grid that asks only for the tiles on screen."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import groupby
 
 from PySide6.QtCore import (
     QEvent,
     QItemSelection,
+    QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
@@ -95,6 +97,15 @@ class TileGrid(QListView):
     def selected_spans(self) -> list[range]:
         selection = self.selectionModel().selection()
         return [range(span.top(), span.bottom() + 1) for span in map(selection.at, range(selection.size()))]
+
+    def select_rows(self, rows: Sequence[int]) -> None:
+        """These, in rising order, in place of the selection. With none, it stays."""
+        selection = QItemSelection()
+        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            span = [row for _, row in run]
+            selection.select(self._rows.index(span[0]), self._rows.index(span[-1]))
+        if rows:
+            self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def set_tile_width(self, width: int) -> None:
         """Roughly: tiles stretch to fill their row."""

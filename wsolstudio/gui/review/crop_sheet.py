@@ -1,6 +1,7 @@
 """One tag's suggested boxes, a screenful at a time: strike the wrong ones, and accept the rest with one key."""
 
 import math
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -8,6 +9,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from wsolstudio.core.box import BoxState
+from wsolstudio.core.errors import StudioError
+from wsolstudio.core.geometry import iou
+from wsolstudio.core.metrics import MATCH_IOU
 from wsolstudio.core.photo import PlacedBox
 from wsolstudio.core.tag import Role
 from wsolstudio.core.wording import counted
@@ -20,7 +24,8 @@ from wsolstudio.gui.review.crops import CropLoader
 from wsolstudio.gui.review.extent import Extent
 from wsolstudio.gui.session import Session
 from wsolstudio.gui.widgets.empty_state import OrEmpty
-from wsolstudio.gui.widgets.parts import button, choice, column, frame, one_line, row, set_choices
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import button, choice, column, frame, row, set_choices
 from wsolstudio.project import Project
 
 GROUP = "Crops"
@@ -55,7 +60,7 @@ class CropSheet(QWidget):
         session.actions.describe(GROUP, "Go to another crop", "Arrows")
         self.finish = enter_button(accept, "")
 
-        hint = one_line("Click the wrong ones. Right-click one to fix it in Review.", "muted")
+        hint = OneLine("Click the wrong ones. Right-click one to fix it in Review.", "muted")
         sizes, pages = (
             map(tool_button, (smaller, larger)),
             (tool_button(self._back), self.extent, tool_button(self._skip)),
@@ -71,6 +76,7 @@ class CropSheet(QWidget):
         self.grid.struck_changed.connect(self._count)
         self.grid.open_wanted.connect(self._open)
         self.loader.arrived.connect(self._count)
+        session.photos_edited.connect(self._carry_strikes)
         session.photos_edited.connect(self._reload)
         session.tags_changed.connect(self._list_tags)
 
@@ -80,7 +86,7 @@ class CropSheet(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._list_tags()
-        wanted, self._followed_filter = self._followed_filter != self._session.tag_filter, self._session.tag_filter
+        wanted, self._followed_filter = self._followed_filter != self._session.filter.tag, self._session.filter.tag
         if wanted and (place := self.tags.findData(self._followed_filter)) >= 0:
             self.tags.setCurrentIndex(place)
             self._offset = 0
@@ -112,6 +118,17 @@ class CropSheet(QWidget):
     def _turn(self, by: int) -> None:
         self._offset, self.grid.place = max(0, self._offset + by * self._screenful), 0
         self._reload()
+
+    def _carry_strikes(self, photo_ids: object) -> None:
+        """A run gives every box a new id. Without its strike, the same wrong box would be accepted."""
+        project = self._session.project
+        for box_id in list(self.grid.struck) if photo_ids is None else ():
+            with suppress(StudioError):  # Its tag or its run may be gone.
+                old = project.boxes.get(box_id)
+                boxes = project.photos.get(old.photo_id).boxes if old.box.state is BoxState.SUGGESTED else ()
+                overlaps = [(iou(box.rect, old.box.rect), id_of(box)) for box in boxes if box.tag == old.box.tag]
+                if overlaps and (best := max(overlaps))[0] >= MATCH_IOU:
+                    self.grid.struck.add(best[1])
 
     def _reload(self) -> None:
         if not self.isVisible() or self._session.closed:

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QHeaderView,
-    QLabel,
     QLayout,
     QPushButton,
     QSlider,
@@ -25,7 +24,6 @@ from PySide6.QtWidgets import (
 
 from wsolstudio.gui.text import label
 from wsolstudio.gui.theme import theme
-from wsolstudio.gui.widgets.one_line import OneLine
 
 STRETCH = None
 Part = QWidget | QLayout | None
@@ -96,10 +94,6 @@ def dress(widget: QPushButton, icon: str, primary: bool) -> None:
     if icon:
         widget.setIcon(theme.icon(icon, "on_accent" if primary else "text"))
         widget.setIconSize(QSize(22, 17))  # Qt leaves no gap before the text.
-
-
-def one_line(text: str = "", kind: str = "") -> QLabel:
-    return OneLine(text, kind)
 
 
 def choice(options: Iterable[tuple[str, object]] = (), current: object = None) -> QComboBox:

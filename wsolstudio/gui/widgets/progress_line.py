@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from wsolstudio.core.progress import Progress
 from wsolstudio.gui.text import duration, label
-from wsolstudio.gui.widgets.parts import column, one_line, row
+from wsolstudio.gui.widgets.one_line import OneLine
+from wsolstudio.gui.widgets.parts import column, row
 
 STEPS = 1000  # A download's bytes would overflow the bar's integers.
 
@@ -12,7 +13,7 @@ STEPS = 1000  # A download's bytes would overflow the bar's integers.
 class ProgressLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.stage, self._left = one_line(), label(kind="muted")
+        self.stage, self._left = OneLine(), label(kind="muted")
         self._bar = QProgressBar(textVisible=False)
         self.setLayout(column(row((self.stage, 1), self._left), self._bar, spacing=4))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
