@@ -14,6 +14,7 @@ from wsolstudio.core.errors import StudioError
 from wsolstudio.core.metrics import MATCH_IOU
 from wsolstudio.core.picture import Picture
 from wsolstudio.core.run import Example, Finding
+from wsolstudio.core.wording import some_of
 from wsolstudio.engine.cotraining.rects import overlaps
 from wsolstudio.engine.method import Method
 from wsolstudio.engine.reader import NOTHING_READABLE, Links
@@ -84,6 +85,11 @@ class Studio(Method):
         self.non_objects = non_objects(self.tags, self.phase_one.tensors["symptoms"])
         given = given_objects(examples, self.tags, torch.device("cpu"))
         self._twins = _twins(self.tags, tagged, taught=set(given.tags.tolist()))
+        if self._twins:
+            self.workshop.monitor.note(
+                "These tags are on exactly the photos of another, so their boxes may be swapped: "
+                f"{some_of(list(self._twins))}. Box each on a photo, and localize again."
+            )
         contrast = corrected_contrast(self.phase_one.contrast, given, lambda photo: self._patches(pictures[photo]))
         self.heat_weight, self.heat_bias = contrast.filters()
 
