@@ -196,8 +196,9 @@ def test_the_grid_keeps_its_place_when_an_accepted_photo_sinks(workspace, page):
     assert page.grid.selected_ids() == [before[2]]
 
 
-def test_undo_brings_a_photo_back_into_the_filter(workspace, page):
-    click_named(page.sidebar.states, "To review")
+@pytest.mark.parametrize("state", ["To review", "All photos"])
+def test_undo_brings_a_photo_back_to_its_place(workspace, page, state):
+    click_named(page.sidebar.states, state)
     before = list(workspace.session.order)
     click_row(page.grid, 2)
     press("Ctrl+Return")

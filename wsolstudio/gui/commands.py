@@ -59,20 +59,12 @@ class Commands(QObject):
         def travel(project: Project) -> None:
             if change := step():
                 self._session.say(f"{verb}: {change.label}")
-                if change.photo_ids:
-                    self._bring_back(change.photo_ids)
+                if self._session.actions.named("Photos").isChecked():  # An edit there moves or hides its photos.
+                    self._session.refilter(self._session.position or 0)
+                if change.photo_ids and len(change.photo_ids) == 1:
+                    self._session.show_photo(*change.photo_ids)
 
         self._session.edit(travel)
-
-    def _bring_back(self, photo_ids: frozenset[int]) -> None:
-        session, alone = self._session, len(photo_ids) == 1
-        if not photo_ids <= set(session.order):  # The edit may have filtered them out.
-            if alone:
-                session.reorder()
-            else:
-                session.refilter(session.position or 0)
-        if alone:
-            session.show_photo(*photo_ids)
 
     def _choose_source(self, title: str) -> Source | None:
         sources = {str(source.root): source for source in self._session.project.sources()}
