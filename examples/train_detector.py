@@ -21,9 +21,17 @@ from torchvision.transforms.functional import to_tensor
 
 from wsolstudio.core.box import Box
 from wsolstudio.core.metrics import score_boxes
+from wsolstudio.core.progress import Monitor
 from wsolstudio.engine.devices import mixed_precision
+from wsolstudio.extensions.weights import Weights
 
-BACKBONE = "resnet18.a1_in1k"
+BACKBONE = Weights(
+    "timm/resnet18.a1_in1k",
+    "491b427b45c94c7fb0e78b5474cc919aff584bbf",
+    ("model.safetensors",),
+    47_000_000,
+    "Apache-2.0",
+)
 CHANNELS, POOLED_SIDE, HIDDEN = 128, 7, 256
 BATCH = 8
 LEARNING_RATE = 1e-3
@@ -50,7 +58,10 @@ class Pyramid(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = timm.create_model(BACKBONE, pretrained=True, features_only=True, out_indices=(3, 4))
+        name, file = BACKBONE.repo.removeprefix("timm/"), str(BACKBONE.fetch(Monitor()) / BACKBONE.files[0])
+        self.body = timm.create_model(
+            name, pretrained=True, pretrained_cfg_overlay={"file": file}, features_only=True, out_indices=(3, 4)
+        )
         for early in (self.body.conv1, self.body.bn1, self.body.layer1):
             early.requires_grad_(False)
         self.merge = FeaturePyramidNetwork(self.body.feature_info.channels(), CHANNELS)

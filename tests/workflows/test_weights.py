@@ -1,4 +1,6 @@
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from huggingface_hub import constants
@@ -69,3 +71,37 @@ def test_the_licences_page_has_a_row_for_all_built_in_weights():
     rows = [line.strip("| ").split(" | ") for line in page.splitlines()]
     listed = {(row[0].strip("`"), row[-1]) for row in rows}
     assert {(weights.repo, weights.licence) for weights in plugin_weights(Monitor())} - listed == set()
+
+
+def test_a_download_works_with_an_endless_timeout_and_says_nothing_of_the_machine(tmp_path, monkeypatch):
+    weights, agents = Weights("some/model", "a" * 40, ("file",), 2, "MIT"), []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            agents.append(self.headers["User-Agent"])
+            self.send_response(200)
+            for name, value in (("X-Repo-Commit", weights.revision), ("ETag", '"1"'), ("Content-Length", "2")):
+                self.send_header(name, value)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(b"42")
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        for name, value in {
+            "ENDPOINT": endpoint,
+            "HUGGINGFACE_CO_URL_TEMPLATE": endpoint + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": str(tmp_path),
+            "HF_HUB_OFFLINE": False,
+            "HF_HUB_DISABLE_TELEMETRY": False,
+            "HF_HUB_ETAG_TIMEOUT": 10**9,
+            "HF_HUB_DOWNLOAD_TIMEOUT": 10**9,
+        }.items():
+            monkeypatch.setattr(constants, name, value)
+        Thread(target=server.serve_forever, daemon=True).start()
+        folder = weights.fetch(Monitor())
+        server.shutdown()
+    assert (folder / "file").read_bytes() == b"42"
+    assert len(agents) == 2 and not any("torch" in agent for agent in agents)

@@ -8,6 +8,8 @@ from wsolstudio.core.errors import Cancelled, StudioError
 from wsolstudio.core.progress import Monitor
 
 MEGABYTE = 1_000_000
+LONGEST_WAIT_SECONDS = 86_400
+"""People set the hub's timeouts to a huge number to mean "never", and over 24 days its client cannot connect."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,12 @@ class Weights:
         return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
 
     def _download(self, monitor: Monitor) -> Path:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
         from tqdm import tqdm
 
+        constants.HF_HUB_DISABLE_TELEMETRY = True  # Or each request would describe this machine.
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT_SECONDS)
+        constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, LONGEST_WAIT_SECONDS)
         stage, total = f"Downloading {self.repo} (MB)", self.size_bytes // MEGABYTE
 
         class Bar(tqdm):
