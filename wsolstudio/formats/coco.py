@@ -102,7 +102,10 @@ def read_coco(files: AnnotationFiles) -> Annotations:
         overruled = []
         for photo in contents[file].photos:
             name = photo.names[0]
-            photos[name] = _joined(photos[name], photo) if name in photos else replace(photo, split=sides[file])
+            if name not in photos:
+                photos[name] = replace(photo, split=sides[file])
+                continue
+            photos[name] = _joined(photos[name], photo)
             if not set(photo.stated_boxes) <= set(photos[name].stated_boxes):
                 overruled.append(name)
         if overruled:

@@ -53,7 +53,7 @@ def from_keywords(survey: Survey) -> Tagging:
     for each in survey.sightings:
         if each.refusal:
             tags[each.names[0]] = ["?"]  # It counts as having keywords when the source is chosen.
-            tagging.refusal = tagging.refusal or type(each.refusal)(f"{each.names[0]}: {each.refusal}")
+            tagging.refusal = tagging.refusal or UnknownEncoding(f"{each.names[0]}: {each.refusal}")
     return tagging
 
 
